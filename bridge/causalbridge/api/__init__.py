@@ -1,0 +1,1 @@
+"""The functions behind `causalbridge.*`: each takes whatever `cb.graph` takes."""

@@ -1,0 +1,1 @@
+"""Libraries as backends: their descriptors, their discovery and the workers that run them."""

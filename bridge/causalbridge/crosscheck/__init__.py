@@ -1,0 +1,1 @@
+"""Send one query to every backend and judge each answer by evidence."""

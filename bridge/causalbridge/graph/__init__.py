@@ -1,0 +1,1 @@
+"""The canonical graph: immutable, with a mark at each end of every edge."""

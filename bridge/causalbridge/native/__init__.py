@@ -1,0 +1,1 @@
+"""The native engine: every query, computed without the libraries that it judges."""

@@ -1,0 +1,1 @@
+"""Test helpers. Nothing here shares code with the native engine."""
