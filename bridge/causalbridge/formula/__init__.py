@@ -1,0 +1,1 @@
+"""Probability expressions: print, simplify, evaluate, and check a derivation."""
