@@ -1,0 +1,73 @@
+"""Separation in DAGs and ADMGs, and what follows from it."""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from itertools import chain, combinations
+from operator import not_
+from typing import Any, NamedTuple
+
+from causalbridge.graph.core import Graph
+from causalbridge.graph.names import Name, Names, braces
+from causalbridge.graph.reach import LATENT, REFUSED
+from causalbridge.native import separators
+from causalbridge.native.separators import PRUNE, SEPARATION
+
+
+class Independence(NamedTuple):
+    """The statement that x and y are independent, given some nodes."""
+
+    x: Name
+    y: Name
+    given: frozenset[Name]
+
+    def __str__(self) -> str:
+        return f"{self.x} _||_ {self.y}" + (f" | {braces(self.given)}" if self.given else "")
+
+
+def d_separated(graph: Graph, x: Names, y: Names, given: Names = ()) -> bool:
+    return graph.flat.search(separators.passes, SEPARATION, x, y, given) is not None
+
+
+def d_separated_many(graph: Graph, queries: Iterable[tuple[Names, Names, Names]]) -> list[bool]:
+    """`d_separated` for each (x, y, given). Plain queries cross into the kernel together."""
+    queries = list(queries)
+    answers = _plain_queries(graph, queries)
+    return [d_separated(graph, *query) for query in queries] if answers is None else answers
+
+
+def _plain_queries(graph: Graph, queries: list[Any]) -> list[bool] | None:
+    """The answers, if every query is a sound one of two names and a collection of names."""
+    place = graph.flat.index.__getitem__
+    try:
+        xs, ys, givens = zip(*queries, strict=True)
+        if not set(map(type, givens)) <= {tuple, list, set, frozenset}:
+            return None
+        sizes = array("i", list(map(len, givens)))
+        nodes = [array("i", list(map(place, names))) for names in (xs, ys, chain(*givens))]
+    except (KeyError, TypeError, ValueError):
+        return None
+    if max(sizes) > len(graph.nodes):
+        return None
+    separators.each_separates.run(graph.flat.new_board(), nodes[0], nodes[1], nodes[2], sizes)
+    return None if REFUSED in sizes else list(map(not_, sizes))
+
+
+def minimal_separator(
+    graph: Graph, x: Names, y: Names, include: Names = (), exclude: Names = ()
+) -> frozenset[Name] | None:
+    """Observed nodes that separate x from y, with none to spare; of such sets, the nearest to y."""
+    found = graph.flat.search(separators.nearest, SEPARATION | PRUNE, x, y, include, exclude)
+    return None if found is None else graph.flat.named(found)
+
+
+def implied_independencies(graph: Graph) -> Iterator[Independence]:
+    """One statement, with a minimal set, for each pair of observed nodes that can be separated."""
+    for x, y in combinations(graph.observed, 2):
+        if (given := minimal_separator(graph, x, y)) is not None:
+            yield Independence(x, y, given)
+
+
+def markov_blanket(graph: Graph, x: Names, include_latents: bool = False) -> frozenset[Name]:
+    """The least set of observed nodes that separates x from all other observed nodes."""
+    hidden = 0 if include_latents else LATENT
+    return graph.flat.named(graph.flat.search(separators.blanket, hidden, x) or ())
