@@ -1,20 +1,32 @@
 """Sums of products of tables, planned first so that one too large for memory is never begun."""
 
-import heapq
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
+from itertools import accumulate, chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from causalbridge.errors import LimitError
+from causalbridge.formula.elimination import (
+    HOPELESS,
+    KEPT,
+    SUMMED,
+    Floats,
+    Ints,
+    choose_order,
+    eliminate,
+)
 
-Table: TypeAlias = NDArray[np.float64]
+Table: TypeAlias = Floats
 
 MAX_CELLS = 2**27
-"""The largest table that is ever made: 1 GiB."""
+"""The largest table that is ever returned: 1 GiB."""
+
+_MOST_HELD = 2 * MAX_CELLS  # In all the tables that a sum holds at once.
+_ATTEMPTS = 24
+_PLANNING = 4000  # An attempt at an order costs about this many multiplications for each factor.
 
 
 class Factor(NamedTuple):
@@ -22,13 +34,6 @@ class Factor(NamedTuple):
 
     variables: tuple[Hashable, ...]
     table: Table
-
-
-class Elimination(NamedTuple):
-    """Multiply the factors at `places` and sum down to `variables`. The result is a new factor."""
-
-    places: tuple[int, ...]
-    variables: tuple[Hashable, ...]
 
 
 def contract(factors: Iterable[Factor], keep: Sequence[Hashable] = ()) -> Table:
@@ -39,57 +44,75 @@ def contract(factors: Iterable[Factor], keep: Sequence[Hashable] = ()) -> Table:
     >>> contract([rain, wet], keep=["W"]).round(2).tolist()
     [0.85, 0.15]
     """
-    pool = dict(enumerate(factors))
-    sizes = {
-        variable: size
-        for variables, table in pool.values()
-        for variable, size in zip(variables, table.shape, strict=True)
-    }
-    steps = plan([factor.variables for factor in pool.values()], sizes, keep)
-    for place, (places, variables) in enumerate(steps, len(pool)):
-        pool[place] = _multiply([pool.pop(each) for each in places], variables)
-    return pool.popitem()[1].table
+    factors = list(factors)
+    sizes = {v: n for scope, table in factors for v, n in zip(scope, table.shape, strict=True)}
+    number = {variable: k for k, variable in enumerate(sizes)}
+    scopes = [[number[variable] for variable in factor.variables] for factor in factors]
+    packed = Factors(scopes, [factor.table for factor in factors], list(sizes.values()))
+    kept = [number[variable] for variable in keep]
+    state = np.full(len(sizes), SUMMED, np.int64)
+    state[kept] = KEPT
+    cells = packed.sum_product(state, np.arange(len(factors), dtype=np.int64), kept)
+    return cells.reshape([sizes[variable] for variable in keep])
 
 
-def plan(
-    scopes: Sequence[Sequence[Hashable]], sizes: Mapping[Hashable, int], keep: Sequence[Hashable]
-) -> list[Elimination]:
-    """Always sum out next the variable whose factors span the smallest table."""
-    live = dict(enumerate(scopes))
-    holders: dict[Hashable, set[int]] = {}
-    for place, scope in live.items():
-        for variable in scope:
-            holders.setdefault(variable, set()).add(place)
-    kept = set(keep)
-    summed = [variable for variable in holders if variable not in kept]
-    rank = {variable: k for k, variable in enumerate(summed)}
+class Factors:
+    """Tables over numbered variables. Table f has one axis for each variable of ``scopes[f]``."""
 
-    def span(variable: Hashable) -> dict[Hashable, int]:
-        return {each: sizes[each] for place in sorted(holders[variable]) for each in live[place]}
+    def __init__(
+        self, scopes: Sequence[Sequence[int]], tables: Sequence[Floats], sizes: Sequence[int]
+    ) -> None:
+        self.start = _ints([0, *accumulate(map(len, scopes))])
+        self.axes = _ints(list(chain.from_iterable(scopes)))
+        self.offset = _ints([0, *accumulate(table.size for table in tables)])
+        self.cells = np.concatenate([[], *tables], axis=None, dtype=np.float64)
+        self.sizes = _ints(sizes)
 
-    cost = {variable: math.prod(span(variable).values()) for variable in summed}
-    heap = sorted((cells, rank[variable]) for variable, cells in cost.items())
-    steps: list[Elimination] = []
-    while heap:
-        cells, k = heapq.heappop(heap)
-        if cost.get(variable := summed[k]) != cells:
-            continue
-        joined, places = span(variable), holders.pop(variable)
-        require_room(cells, len(joined))
-        del cost[variable], joined[variable]
-        result = len(scopes) + len(steps)
-        steps.append(Elimination(tuple(sorted(places)), tuple(joined)))
-        live[result] = tuple(joined)
-        for place in places:
-            del live[place]
-        for other in joined:
-            holders[other] -= places
-            holders[other].add(result)
-            if other in cost:
-                cost[other] = math.prod(span(other).values())
-                heapq.heappush(heap, (cost[other], rank[other]))
-    require_room(math.prod(sizes[variable] for variable in keep), len(keep))
-    return [*steps, Elimination(tuple(live), tuple(keep))]
+    def order(self, state: Ints, chosen: Ints) -> tuple[Ints, float]:
+        """An order of elimination and its cost. The search lasts while it can repay itself."""
+        problem = self.start, self.axes, self.sizes, state, chosen
+        order, work, peak = choose_order.sized(50 * len(chosen))(*problem, 0)
+        for attempt in range(1, _ATTEMPTS):
+            in_vain = attempt > 2 and peak > 2.0**HOPELESS
+            if in_vain or (work < 2 * attempt * _PLANNING * len(chosen) and peak <= _MOST_HELD):
+                break
+            other = choose_order.sized(500 * len(chosen))(*problem, attempt)
+            if (other[2] > _MOST_HELD, other[1]) < (peak > _MOST_HELD, work):
+                order, work, peak = other
+        if peak > _MOST_HELD:
+            raise LimitError(
+                f"The exact sum would hold {'at least ' * (peak > 2.0**HOPELESS)}{peak:.3g} cells at "
+                f"once ({peak / 2**27:.3g} GiB), and the limit is {_MOST_HELD // 2**27} GiB. "
+                "Ask about fewer variables, or merge some of their states."
+            )
+        return order, work
+
+    def sum_product(
+        self, state: Ints, chosen: Ints, kept: Sequence[int], logs: bool = False
+    ) -> Floats:
+        """The product of the `chosen` factors, flat over `kept`, or with `logs` its logarithm.
+
+        `state` fixes each variable at a state, or marks it `SUMMED` or `KEPT`.
+        """
+        result = math.prod(int(self.sizes[v]) for v in kept)
+        require_room(result, len(kept))
+        order, work = self.order(state, chosen)
+        cells = self.cells
+        if logs:
+            with np.errstate(divide="ignore"):
+                cells = np.log(cells)
+        return eliminate.sized(3 * (work + result))(
+            self.start,
+            self.axes,
+            self.offset,
+            cells,
+            self.sizes,
+            state,
+            chosen,
+            order,
+            _ints(kept),
+            logs,
+        )
 
 
 def require_room(cells: int, variables: int) -> None:
@@ -102,12 +125,5 @@ def require_room(cells: int, variables: int) -> None:
         )
 
 
-def _multiply(factors: list[Factor], variables: tuple[Hashable, ...]) -> Factor:
-    product = Factor((), np.ones(()))
-    factors.sort(key=lambda factor: factor.table.size)
-    for k, factor in enumerate(factors, 1):
-        axes = {v: axis for axis, v in enumerate(dict.fromkeys(product[0] + factor[0]))}
-        out = variables if k == len(factors) else tuple(axes)
-        left, right, result = ([axes[v] for v in scope] for scope in (product[0], factor[0], out))
-        product = Factor(out, np.asarray(np.einsum(product[1], left, factor[1], right, result)))
-    return product
+def _ints(numbers: Sequence[int]) -> Ints:
+    return np.array(numbers, np.int64)

@@ -16,8 +16,10 @@ from causalbridge.jit import kernel
 
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
+Chains: TypeAlias = list[tuple[Any, Any]]
 
 SUMMED, KEPT = -1, -2
+_UNSCORED = -1
 
 _BIT = 4096  # Sizes are whole multiples of 1/_BIT bits, so that no order of adding changes them.
 HOPELESS = 50  # Planning stops at a table of 2**HOPELESS cells.
@@ -33,94 +35,120 @@ def choose_order(
     Attempt 0 takes the smallest table first, which is quick. Attempt 1 takes the least fill-in,
     and later attempts shake those scores.
     """
-    local = np.full(len(sizes), -1, np.int64)
-    variables = np.empty(len(sizes), np.int64)
-    bits = np.empty(len(sizes), np.int64)  # Of a variable's states.
-    weight = np.empty(len(sizes), np.int64)  # Of the table over a variable and its neighbours.
-    near = [{0} for _ in range(0)]
+    n = len(sizes)
+    weight = np.full(
+        n, -1, np.int64
+    )  # Of the table over a variable and its neighbours; -1 if none.
+    bits = np.full(n, 0, np.int64)  # Of a variable's states.
+    score = np.full(n, _UNSCORED, np.int64)
+    last = np.full(n, -1, np.int64)
+    links = [(0, 0) for _ in range(0)]  # (neighbour, the link before), a chain from `last`.
+    linked = set(range(0))
+    stale = [0 for _ in range(0)]
     for f in chosen:
         for i in range(start[f], start[f + 1]):
-            v = axes[i]
-            if state[v] >= 0:
+            a = axes[i]
+            if state[a] >= 0:
                 continue
-            if local[v] < 0:
-                local[v] = a = len(near)
-                variables[a] = v
-                bits[a] = weight[a] = int(math.log2(sizes[v]) * _BIT)
-                near.append({a})
-            for j in range(start[f], i):
-                if state[axes[j]] < 0:
-                    _link(near, weight, bits, local[v], local[axes[j]])
+            if weight[a] < 0:
+                bits[a] = weight[a] = int(math.log2(sizes[a]) * _BIT)
+                stale.append(a)
+            for b in axes[start[f] : i]:
+                if state[b] < 0 and _pair(a, b) not in linked:
+                    _link(links, last, linked, weight, bits, a, b)
 
-    order = np.empty(len(near), np.int64)
-    score = np.full(len(near), -1, np.int64)
-    message = np.empty(len(near), np.float64)  # The cells that summing a variable leaves behind.
-    inbox = [[0 for _ in range(0)] for _ in near]
+    order = np.full(len(stale), 0, np.int64)
+    near, around = np.full(n, 0, np.int64), np.full(n, 0, np.int64)
+    joined = np.full(n, -1, np.int64)  # The last turn that made a table over the variable.
+    waiting = np.full(len(stale), 0.0)  # The cells of each turn's result, until it is used.
+    uses = [(0, 0) for _ in range(0)]  # (turn, the use before), a chain from `joined`.
     heap = [(0, 0, 0) for _ in range(0)]
-    stale = set(range(len(near)))
-    done, work, held, peak = 0, 0.0, 0.0, 0.0
+    turn, work, held, peak = 0, 0.0, 0.0, 0.0
     while True:
-        for a in stale:
-            if state[variables[a]] == SUMMED:
-                score[a] = _fill(near, weight, bits, a, attempt) if attempt else weight[a]
+        while stale:
+            a = stale.pop()
+            if state[a] == SUMMED and score[a] == _UNSCORED and weight[a] >= 0:
+                score[a] = weight[a]
+                if attempt and weight[a] > HOPELESS * _BIT:
+                    score[a] += 2**50
+                elif attempt:
+                    fill = _fill(
+                        around[: _neighbours(links, last, weight, a, around)], linked, bits
+                    )
+                    score[a] = fill * (128 + (a + 1) * (a + attempt) % 127 * (attempt - 1) % 127)
                 heapq.heappush(heap, (score[a], weight[a], a))
         while heap and heap[0][0] != score[heap[0][2]]:
             heapq.heappop(heap)
         if not heap:
-            return order[:done], work, peak
-        v = heapq.heappop(heap)[2]
-        score[v] = -1
-        order[done] = variables[v]
-        done += 1
+            return order[:turn], work, peak
+        v = order[turn] = heapq.heappop(heap)[2]
 
-        table = 2.0 ** min(weight[v] / _BIT, 1000.0)
-        message[v] = table / sizes[variables[v]]
+        table = 2.0 ** (min(weight[v], 1000 * _BIT) / _BIT)
+        waiting[turn] = table / sizes[v]
         work += table
-        held += message[v]
+        held += waiting[turn]
         peak = max(peak, held + table)
         if weight[v] > HOPELESS * _BIT:
-            return order[:done], work, peak
-        for sender in inbox[v]:
-            held -= message[sender]
-            message[sender] = 0.0
+            return order[:turn], work, peak
+        use = joined[v]
+        while use >= 0:
+            earlier, use = uses[use]
+            held -= waiting[earlier]
+            waiting[earlier] = 0.0
 
-        near[v].discard(v)
-        stale = near[v].copy()
-        for a in near[v]:
-            near[a].discard(v)
+        weight[v], score[v] = -1, _UNSCORED
+        for i in range(_neighbours(links, last, weight, v, near)):
+            a = near[i]
             weight[a] -= bits[v]
-            inbox[a].append(v)
-        for a in near[v]:
-            for b in near[v]:
-                if a < b and _link(near, weight, bits, a, b) and attempt:
-                    for common in near[a]:
-                        if common in near[b]:
-                            stale.add(common)
+            score[a] = _UNSCORED
+            stale.append(a)
+            uses.append((turn, joined[a]))
+            joined[a] = len(uses) - 1
+            for b in near[:i]:
+                if _pair(a, b) in linked:
+                    continue
+                lighter, other = (a, b) if weight[a] < weight[b] else (b, a)
+                for k in range(_neighbours(links, last, weight, lighter, around) if attempt else 0):
+                    if _pair(around[k], other) in linked:  # The new link spares it some fill-in.
+                        score[around[k]] = _UNSCORED
+                        stale.append(around[k])
+                _link(links, last, linked, weight, bits, a, b)
+        turn += 1
 
 
-def _link(near: list[set[Any]], weight: Ints, bits: Ints, a: Any, b: Any) -> bool:
-    """Make `a` and `b` neighbours, and say whether that is new."""
-    if b in near[a]:
-        return False
-    near[a].add(b)
-    near[b].add(a)
-    weight[a] += bits[b]
-    weight[b] += bits[a]
-    return True
+def _pair(a: Any, b: Any) -> Any:
+    """One number for each unordered pair."""
+    return a * (a - 1) // 2 + b if a > b else b * (b - 1) // 2 + a
 
 
-def _fill(near: list[set[Any]], weight: Ints, bits: Ints, v: Any, attempt: int) -> Any:
-    """The weight of the links that summing `v` would add."""
-    if weight[v] > HOPELESS * _BIT:
-        return 2**50 + weight[v]
+def _link(
+    links: Chains, last: Ints, linked: set[int], weight: Ints, bits: Ints, a: Any, b: Any
+) -> None:
+    linked.add(_pair(a, b))
+    for here, there in ((a, b), (b, a)):
+        links.append((there, last[here]))
+        last[here] = len(links) - 1
+        weight[here] += bits[there]
+
+
+def _neighbours(links: Chains, last: Ints, weight: Ints, v: Any, out: Ints) -> int:
+    """Put in `out` the neighbours of `v` that are not yet summed, and count them."""
+    count, link = 0, last[v]
+    while link >= 0:
+        out[count], link = links[link]
+        if weight[out[count]] >= 0:
+            count += 1
+    return count
+
+
+def _fill(near: Ints, linked: set[int], bits: Ints) -> Any:
+    """The weight of the links that it takes to join all of `near`."""
     fill = 0
-    for a in near[v]:
-        around = near[a]
-        for b in near[v]:
-            if a < b and b not in around:
-                fill += bits[a] + bits[b]
-    shake = (v + 1) * (v + attempt) * 7919 * attempt % 127 if attempt > 1 else 0
-    return fill * (128 + shake)
+    for i in range(len(near)):
+        for j in range(i):
+            if _pair(near[i], near[j]) not in linked:
+                fill += bits[near[i]] + bits[near[j]]
+    return fill
 
 
 @kernel

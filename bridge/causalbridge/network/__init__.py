@@ -1,0 +1,1 @@
+"""Graphs with numbers: discrete tables or linear-Gaussian equations."""
