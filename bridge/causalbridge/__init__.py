@@ -7,6 +7,8 @@ import importlib
 
 import lazy_loader
 
+__version__ = "0.1.0"
+
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 # These names are both a function and a folder. Python binds a folder to its name on first

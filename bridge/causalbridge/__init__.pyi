@@ -35,6 +35,7 @@ from .api.separation import minimal_separator as minimal_separator
 from .api.separation import paths as paths
 from .backends.conversion import convert as convert
 from .backends.conversion import graph as graph
+from .backends.conversion import network as network
 from .errors import BackendError as BackendError
 from .errors import BridgeError as BridgeError
 from .errors import DataError as DataError
@@ -54,3 +55,23 @@ from .formats.tables import read_table as read_table
 from .formula.expression import Formula as Formula
 from .graph.core import Graph as Graph
 from .network.core import Network as Network
+from .queries.adjustment import AdjustmentSet as AdjustmentSet
+from .queries.adjustment import AdjustmentSets as AdjustmentSets
+from .queries.adjustment import IsAdjustmentSet as IsAdjustmentSet
+from .queries.equivalence import ConsistentExtension as ConsistentExtension
+from .queries.equivalence import Cpdag as Cpdag
+from .queries.equivalence import Mag as Mag
+from .queries.equivalence import MarkovEquivalent as MarkovEquivalent
+from .queries.equivalence import Meek as Meek
+from .queries.equivalence import Pag as Pag
+from .queries.frontdoor import FrontdoorSet as FrontdoorSet
+from .queries.frontdoor import FrontdoorSets as FrontdoorSets
+from .queries.instruments import Instruments as Instruments
+from .queries.separation import DSeparated as DSeparated
+from .queries.separation import ImpliedIndependencies as ImpliedIndependencies
+from .queries.separation import MarkovBlanket as MarkovBlanket
+from .queries.separation import MinimalSeparator as MinimalSeparator
+from .queries.separation import Paths as Paths
+from .report.checks import Report as Report
+
+__version__: str

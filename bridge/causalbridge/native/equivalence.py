@@ -58,7 +58,8 @@ def difference_of_classes(first: Graph, second: Graph) -> str | None:
 def _pag(graph: Graph) -> Graph:
     if graph.kind == "pag":
         return graph
-    return pag(_member(graph) if graph.kind in ("pdag", "cpdag") else graph)
+    member = _member(graph) if graph.kind in ("pdag", "cpdag") else graph
+    return pag(member.replace(selected=()))
 
 
 def _member(graph: Graph) -> Graph:

@@ -1,0 +1,107 @@
+"""Inside a worker: load one library, then answer one line of JSON with another."""
+
+import _thread
+import importlib
+import importlib.util
+import json
+import os
+import signal
+import threading
+import warnings
+from importlib import metadata
+from queue import SimpleQueue
+from typing import IO, Any
+
+from causalbridge.backends import wire
+from causalbridge.backends.descriptors import Backend, Handler
+from causalbridge.errors import BridgeError, GraphError
+
+
+class _Overdue(BaseException):
+    pass
+
+
+class _Deadline:
+    """Interrupts the main thread after some seconds. That spares the host a kill and a restart."""
+
+    def __init__(self, seconds: float) -> None:
+        self.passed = False
+        self._armed = True
+        self._timer = threading.Timer(seconds, self._interrupt)
+
+    def __enter__(self) -> "_Deadline":
+        signal.signal(signal.SIGINT, self._on_signal)
+        self._timer.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._armed = False
+        self._timer.cancel()
+
+    def _interrupt(self) -> None:
+        self.passed = True
+        if hasattr(signal, "pthread_kill"):  # This one also ends a wait on a lock.
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+        else:
+            _thread.interrupt_main()
+
+    def _on_signal(self, *_: object) -> None:
+        if self._armed and self.passed:
+            raise _Overdue
+
+
+def serve(description: Any, requests: IO[bytes], replies: IO[bytes]) -> None:
+    def send(reply: dict[str, Any]) -> None:
+        replies.write(json.dumps(reply).encode() + b"\n")
+        replies.flush()
+
+    def listen() -> None:
+        for line in requests:
+            inbox.put(line)
+        os._exit(0)  # The host is gone: never outlive it, even in the middle of a call.
+
+    inbox: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=listen, daemon=True).start()
+    warnings.simplefilter("ignore")
+    backend: Backend = wire.decode(description)
+    send(_load(backend))
+    handlers = {(each.query.name, each.call): each for each in backend.handlers()}
+    while True:
+        request = json.loads(inbox.get())
+        subject, query = wire.decode(request["question"])
+        send(_answer(handlers[query.name, request["call"]], subject, query, request["seconds"]))
+
+
+def _load(backend: Backend) -> dict[str, Any]:
+    for module in backend.imports[:1]:
+        if importlib.util.find_spec(module.partition(".")[0]) is None:
+            return {"status": "not_installed"}
+    version = next((d.version for d in metadata.distributions(name=backend.distribution)), None)
+    for position, module in enumerate(backend.imports):
+        try:
+            importlib.import_module(module)
+        except Exception as error:
+            # Only the first module is vital. The others may not be in every version.
+            if position == 0:
+                detail = f"import {module} failed with {_summary(error)}"
+                return {"status": "crashed", "version": version, "detail": detail}
+    return {"status": "answered", "version": version}
+
+
+def _answer(handler: Handler, subject: Any, query: Any, seconds: float) -> dict[str, Any]:
+    deadline = _Deadline(seconds)
+    try:
+        with deadline:
+            reply = {"status": "answered", "answer": wire.encode(handler.run(subject, query))}
+    except GraphError as error:
+        reply = {"status": "answered", "invalid": str(error)}
+    except BridgeError as error:  # Ours, so no fault of the library's.
+        reply = {"status": "unsupported", "detail": str(error)}
+    except (Exception, SystemExit, _Overdue) as error:
+        reply = {"status": "crashed", "detail": _summary(error)}
+    # A library may swallow the interruption and go on, so trust nothing that it says afterwards.
+    return {"status": "timed_out"} if deadline.passed else reply
+
+
+def _summary(error: BaseException) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")

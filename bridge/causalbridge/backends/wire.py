@@ -1,0 +1,90 @@
+"""Subjects, queries and answers as JSON, to cross between a worker and its host.
+
+The two may run different versions of Python, numpy and pandas, so nothing is pickled. Beside
+plain values, these can cross: tuples, sets, dicts with any keys, numpy arrays, DataFrames, and of
+our own classes the dataclasses, named tuples, and those whose `content()` gives their arguments.
+"""
+
+import base64
+import pkgutil
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+from causalbridge.errors import BackendError
+
+
+def encode(value: Any) -> Any:
+    kind = type(value)
+    if value is None or kind in (bool, int, float, str):
+        return value
+    if kind.__module__.startswith("causalbridge."):
+        parts = {key: encode(part) for key, part in _arguments(value).items()}
+        return {"object": [f"{kind.__module__}:{kind.__qualname__}", parts]}
+    if hasattr(value, "iloc") and hasattr(value, "columns"):
+        return {"table": [[encode(name), *_column(column)] for name, column in value.items()]}
+    if kind.__module__ == "numpy":
+        return _array(value) if value.ndim else encode(value.item())
+    if isinstance(value, Mapping):
+        return {"dict": [[encode(key), encode(part)] for key, part in value.items()]}
+    if isinstance(value, Iterable):
+        parts = [encode(part) for part in value]  # type: ignore[assignment]
+        if isinstance(value, Set | tuple):
+            return {"tuple" if isinstance(value, tuple) else "set": parts}
+        return parts
+    raise BackendError(f"A {kind.__name__} cannot be sent to or from a backend's process.")
+
+
+def decode(data: Any) -> Any:
+    if type(data) is list:
+        return [decode(part) for part in data]
+    match data:
+        case {"tuple": parts}:
+            return tuple(decode(parts))
+        case {"set": parts}:
+            return frozenset(decode(parts))
+        case {"dict": pairs}:
+            return dict(decode(pairs))
+        case {"object": [path, parts]} if path.startswith("causalbridge."):
+            return pkgutil.resolve_name(path)(**{key: decode(part) for key, part in parts.items()})
+        case {"array": [dtype, shape, content]}:
+            import numpy as np
+
+            if dtype == "object":
+                return np.array(decode(content), dtype=object).reshape(shape)
+            return np.frombuffer(base64.b64decode(content), dtype).reshape(shape).copy()
+        case {"table": columns}:
+            import pandas as pd
+
+            return pd.DataFrame(
+                {
+                    name: values if levels is None else pd.Categorical.from_codes(values, levels)
+                    for name, values, levels in decode(columns)
+                }
+            )
+    return data
+
+
+def _arguments(value: Any) -> Mapping[str, Any]:
+    if hasattr(value, "content"):
+        return value.content()  # type: ignore[no-any-return]
+    if is_dataclass(value):
+        return {f.name: getattr(value, f.name) for f in fields(value) if f.init}
+    return value._asdict()  # type: ignore[no-any-return]
+
+
+def _array(array: Any) -> Any:
+    if array.dtype == object:
+        return {"array": ["object", list(array.shape), encode(array.ravel().tolist())]}
+    content = base64.b64encode(array.tobytes()).decode()
+    return {"array": [array.dtype.str, list(array.shape), content]}
+
+
+def _column(column: Any) -> list[Any]:
+    if column.dtype == "category":
+        return [_array(column.cat.codes.to_numpy()), encode(column.cat.categories.tolist())]
+    values = column.to_numpy()
+    return [
+        _array(column.to_numpy(object, na_value=None) if values.dtype == object else values),
+        None,
+    ]
