@@ -1,8 +1,16 @@
 """All that a plugin needs. The queries that it can handle are in `causalbridge.queries`."""
 
-from causalbridge.backends.descriptors import Backend, Converter, Unsupported, handles, needs
+from causalbridge.backends.descriptors import (
+    Backend,
+    Converter,
+    Unsupported,
+    handles,
+    needs,
+    single,
+    subsets,
+)
 from causalbridge.backends.hooks import hookimpl
-from causalbridge.graph.core import ROLES
+from causalbridge.graph.core import ROLES, pattern
 from causalbridge.graph.edges import ENDS, Edge, End, edge_between
 from causalbridge.graph.names import Name, Names, as_name, as_names, fresh_name, ordered
 
@@ -24,4 +32,7 @@ __all__ = [
     "hookimpl",
     "needs",
     "ordered",
+    "pattern",
+    "single",
+    "subsets",
 ]

@@ -152,7 +152,7 @@ def test_optimal_set_is_beaten_only_where_no_set_is_best_in_every_model(cases):
         if graph.kind == "dag" and not graph.latents:
             assert optimal in best
         elif best and optimal not in best:
-            # Twelve models may miss the one where the rival loses: then it is no better by the graph.
+            # Twelve models may miss one where the rival loses, so let the graph decide.
             assert not any(dominates(truth, x, y, rival, optimal) for rival in best)
     assert compared > 200
 

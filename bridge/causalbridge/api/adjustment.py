@@ -174,7 +174,7 @@ def instruments(
     backend: str = "native",
     fallback: bool = True,
 ) -> list[Instrument]:
-    """The observed instruments, as ``(instrument, given)``. Those that need nothing given come first.
+    """The observed instruments, as ``(instrument, given)``, the unconditional ones first.
 
     Parameters
     ----------

@@ -7,7 +7,7 @@ from causalbridge.queries.base import A, Query
 
 
 def answer(source: Any, query: Query[Any, A], backend: str, fallback: bool) -> A:
-    """The checked answer of `backend`. The native one costs no import of the backends' machinery."""
+    """The checked answer of `backend`. The native one costs no import of the plugin host."""
     subject = subject_for(query.about, source)
     if backend == "native":
         query.check(subject)

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 from causalbridge.errors import BackendError
 from causalbridge.graph.core import Graph
 from causalbridge.graph.kinds import Kind
+from causalbridge.graph.names import Name
 from causalbridge.queries.base import Query
 
 AnyQuery: TypeAlias = Query[Any, Any]
@@ -32,6 +33,7 @@ class Handler:
     honours: Collection[str]
     definition: Definition = field(hash=False)
     note: str | None
+    effort: Callable[[Any, Any], float] | None
 
     def restate(self, subject: Any, query: AnyQuery) -> tuple[Any, AnyQuery]:
         """The subject as the call takes it, and the question as its documentation defines it."""
@@ -57,6 +59,7 @@ def handles(
     honours: Collection[str] = (),
     definition: Definition | None = None,
     note: str | None = None,
+    effort: Callable[[Any, Any], float] | None = None,
 ) -> Callable[[F], F]:
     """Mark ``function(subject, query)`` as the way to put `query` to one call of a library.
 
@@ -80,17 +83,22 @@ def handles(
         judged by this.
     note
         That definition in words, shown beside each answer.
+    effort
+        For a call that tries every subset of nodes: roughly how many seconds it will take on a
+        subject and query. The battery, which has to be quick, skips it where that is long.
     """
 
     def register(function: F) -> F:
-        _handlers.append(Handler(query, call, function, kinds, honours, definition or {}, note))
+        _handlers.append(
+            Handler(query, call, function, kinds, honours, definition or {}, note, effort)
+        )
         return function
 
     return register
 
 
 def needs(path: str) -> Any:
-    """The library's object at ``"module:name.attribute"``; `Unsupported` if this version lacks it."""
+    """The library's object at ``"module:name"``. Raises `Unsupported` if this version lacks it."""
     try:
         return pkgutil.resolve_name(path)
     except (ImportError, AttributeError) as error:
@@ -98,6 +106,18 @@ def needs(path: str) -> Any:
         if isinstance(error, ImportError) and not path.startswith(missing):
             raise  # The library is there, but something that it imports is not.
         raise Unsupported(f"this version has no {path.replace(':', '.')}") from None
+
+
+def single(query: Any) -> tuple[Name, Name]:
+    """The query's x and y, for a call that takes one of each."""
+    if len(query.x) > 1 or len(query.y) > 1:
+        raise Unsupported("it takes one node for x and one for y")
+    return query.x[0], query.y[0]
+
+
+def subsets(nodes: int, seconds_each: float) -> float:
+    """The `effort` of trying every subset of so many nodes."""
+    return float(2 ** min(nodes, 60)) * seconds_each
 
 
 @dataclass(frozen=True)
@@ -130,7 +150,7 @@ class Backend:
         return f'pip install "{self.requirement}"'
 
     def handlers(self, query: type[AnyQuery] | None = None) -> list[Handler]:
-        """The handlers for one kind of query, or for all, in the order in which they are written."""
+        """The handlers for one kind of query, or for all, in the order written."""
         return [each for each in _handlers_in(self.calls) if query in (None, each.query)]
 
 

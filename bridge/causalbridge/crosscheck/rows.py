@@ -14,6 +14,7 @@ from causalbridge.queries.base import Judgement, Verdict, plain, wrong
 
 LISTED = 100
 """How many members of a lazy native answer a row holds."""
+_QUICK_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,11 @@ def native_row(subject: Any, query: AnyQuery) -> Row:
 
 
 def library_rows(
-    worker: Worker, subject: Any, query: AnyQuery, limit: Callable[[AnyQuery], float]
+    worker: Worker,
+    subject: Any,
+    query: AnyQuery,
+    limit: Callable[[AnyQuery], float],
+    quick: bool = False,
 ) -> Iterator[Row]:
     """A row for each of the backend's calls that answers `query`; or one that says why none."""
     backend = worker.backend
@@ -79,14 +84,24 @@ def library_rows(
     if failure:
         yield Row(query, backend.name, worker.version, None, failure.status, detail=failure.detail)
     else:
-        yield from (library_row(worker, each, subject, query, limit(query)) for each in handlers)
+        yield from (
+            library_row(worker, each, subject, query, limit(query), quick) for each in handlers
+        )
 
 
 def library_row(
-    worker: Worker, handler: Handler, subject: Any, query: AnyQuery, seconds: float
+    worker: Worker,
+    handler: Handler,
+    subject: Any,
+    query: AnyQuery,
+    seconds: float,
+    quick: bool = False,
 ) -> Row:
     try:
-        reply = worker.call(handler.call, *handler.restate(subject, query), seconds)
+        question = handler.restate(subject, query)
+        if quick and handler.effort and handler.effort(*question) > _QUICK_SECONDS:
+            raise Unsupported("it tries every subset, too many here; name the query to run it")
+        reply = worker.call(handler.call, *question, seconds)
     except Unsupported as reason:
         reply = Reply("unsupported", detail=str(reason))
     row = Row(query, worker.backend.name, worker.version, handler.call, reply.status)

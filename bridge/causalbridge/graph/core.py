@@ -180,7 +180,7 @@ class Graph:
         if not any(pair == {a, b} for a, _, b in self.edges):
             raise GraphError(f"No edge joins {cause!r} and {effect!r}. Use add() to make one.")
         arrow = (cause, "->", effect)
-        # In an ADMG an arrow and a bidirected edge may share a pair; reversing the one spares the other.
+        # An arrow may share its pair with a bidirected edge. Reversing the one spares the other.
         spared = "<->" if {arrow, (effect, "->", cause)} & set(self.edges) else None
         return self.replace(
             edges=[arrow if pair == {e[0], e[2]} and e[1] != spared else e for e in self.edges]
@@ -313,6 +313,14 @@ class Graph:
             positions={name: at for name, at in self.positions.items() if name not in gone},
             **{role: getattr(self, role).difference(gone) for role in ROLES},
         )
+
+
+def pattern(graph: Graph) -> Graph:
+    """`graph` as a CPDAG if it is one, or else as a PDAG, even if every edge is directed."""
+    try:
+        return graph.replace(kind="cpdag")
+    except GraphError:
+        return graph.replace(kind="pdag")
 
 
 def _rebuild(content: dict[str, Any]) -> Graph:

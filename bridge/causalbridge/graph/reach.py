@@ -43,7 +43,7 @@ class Rules(NamedTuple):
     colliders: int  # Open as a collider.
     within: int = 0  # A single bit, or 0 for anywhere.
     cut_from: int = 0  # An arrow from one of these ...
-    cut_to: int = 0  # ... to one of these is absent.
+    cut_to: int = 0  # ... to one of these is absent. Neither may hold the bit `within`.
 
 
 def begin(board: Board, size: int, observed: int) -> bool:

@@ -1,4 +1,4 @@
-"""Pearl's frontdoor criterion on sets, in linear time (Wienöbst, van der Zander, Liskiewicz 2024)."""
+"""Pearl's frontdoor criterion on sets, in linear time (Wienöbst et al. 2024)."""
 
 from collections.abc import Iterator
 
@@ -17,6 +17,7 @@ from causalbridge.graph.reach import (
     REACHED,
     REFUSED,
     SPARE,
+    TOUCHED,
     Board,
     Rules,
     X,
@@ -79,7 +80,7 @@ def _minimal(board: Board, size: int, _: int) -> int:
     if not begin(board, size, X | Y):
         return finish(board, REFUSED)
     spread(board, ANCESTOR, X | Y | GIVEN, PARENTS, 0, 0)
-    walk(board, X, 0, Rules(0, 0, ANCESTOR, X, ANCESTOR))
+    walk(board, X, 0, Rules(0, 0, ANCESTOR, X, TOUCHED))
     select(board, USABLE, ANCESTOR, ANCESTOR, X | Y | EXCLUDED | LATENT | REACHED)
     _drop_those_confounded_with_y(board)
     select(board, FOUND, GIVEN, GIVEN, USABLE)

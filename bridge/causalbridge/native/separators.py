@@ -53,7 +53,7 @@ def prepare(board: Board, criterion: int) -> int:
     if criterion == BACKDOOR:
         spread(board, FORBIDDEN, X, CHILDREN, ANCESTOR, 0)
     if criterion != ADJUSTMENT:
-        return ANCESTOR
+        return TOUCHED
     spread(board, DESCENDANT, X, CHILDREN, ANCESTOR, 0)
     select(board, CAUSAL, Y, DESCENDANT, 0)
     spread(board, CAUSAL, CAUSAL, PARENTS, DESCENDANT, X)

@@ -44,7 +44,7 @@ def evidence(row: Row) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """The `rows` of a cross-check. It prints as a summary; `to_dict` and `text(full=True)` give all."""
+    """The `rows` of a cross-check. It prints briefly, and `text(full=True)` prints them all."""
 
     graph: Graph | None = None
     effect: Effect | None = None

@@ -1,0 +1,1 @@
+"""A handler for each public call of causal-learn that answers a query."""

@@ -1,0 +1,1 @@
+"""A handler for each public call of DoWhy that answers a query."""

@@ -1,0 +1,1 @@
+"""A handler for each public call of pgmpy that answers a query."""
