@@ -26,6 +26,8 @@ from .api.identification import identify as identify
 from .api.identification import rule_applies as rule_applies
 from .api.inference import counterfactual as counterfactual
 from .api.inference import counterfactual_bounds as counterfactual_bounds
+from .api.inference import distribution as distribution
+from .api.inference import fit as fit
 from .api.inference import probability as probability
 from .api.separation import d_separated as d_separated
 from .api.separation import d_separated_many as d_separated_many
@@ -33,9 +35,9 @@ from .api.separation import implied_independencies as implied_independencies
 from .api.separation import markov_blanket as markov_blanket
 from .api.separation import minimal_separator as minimal_separator
 from .api.separation import paths as paths
+from .backends.conversion import as_network as as_network
 from .backends.conversion import convert as convert
 from .backends.conversion import graph as graph
-from .backends.conversion import network as network
 from .errors import BackendError as BackendError
 from .errors import BridgeError as BridgeError
 from .errors import DataError as DataError
@@ -55,6 +57,8 @@ from .formats.tables import read_table as read_table
 from .formula.expression import Formula as Formula
 from .graph.core import Graph as Graph
 from .network.core import Network as Network
+from .network.mechanisms import Linear as Linear
+from .network.mechanisms import Table as Table
 from .queries.adjustment import AdjustmentSet as AdjustmentSet
 from .queries.adjustment import AdjustmentSets as AdjustmentSets
 from .queries.adjustment import IsAdjustmentSet as IsAdjustmentSet

@@ -1,6 +1,7 @@
 """Ask one library, ask them all, or see whether they work here."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from causalbridge.backends.conversion import load, subject_for
@@ -9,7 +10,7 @@ from causalbridge.crosscheck import ask as asking
 from causalbridge.crosscheck.ask import Answer
 from causalbridge.crosscheck.battery import Effect, Question, battery, named_effect, telling_effect
 from causalbridge.crosscheck.doctor import examine
-from causalbridge.crosscheck.run import run, workers_for
+from causalbridge.crosscheck.run import broken_rows, run, workers_for
 from causalbridge.errors import QueryError, require_choice
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Names
@@ -97,7 +98,9 @@ def crosscheck(
     for subject, question in questions:
         question.check(subject)
     workers = workers_for(backends, python)
-    return report.filled(run(questions, workers, _limit(timeout)), [q for _, q in questions])
+    rows = run(questions, workers, _limit(timeout), quick=query is None)
+    queries = [question for _, question in questions]
+    return report.filled(chain(rows, broken_rows(queries[0]) if backends is None else ()), queries)
 
 
 def doctor(
@@ -130,6 +133,8 @@ def _plan(
     else:
         listed = query if isinstance(query, Iterable) else [query]
         queries = [make_query(each, arguments) for each in listed]
+        if not queries:
+            raise QueryError("The list of queries is empty. Give one, or None for the battery.")
     subjects = {about: subject_for(about, g) for about in {each.about for each in queries}}
     return Report(subjects.get("graph")), [(subjects[each.about], each) for each in queries]
 

@@ -54,7 +54,7 @@ def graph(source: Any = (), nodes: Names = (), latents: Names = (), **more: Any)
     return found
 
 
-def network(source: Any) -> Network:
+def as_network(source: Any) -> Network:
     """Make a `Network` from a file or a library's model that has tables or coefficients."""
     found = load(source)
     if isinstance(found, Graph):
@@ -73,9 +73,9 @@ def load(source: Any) -> Graph | Network:
         from causalbridge.formats.files import read
 
         return read(Path(source))
-    converter = None if isinstance(source, str) else _converter_of(source)
+    converter, theirs = _recognise(source)
     if converter and converter.networks:
-        found: Network | None = import_module(converter.networks).from_library(source)
+        found: Network | None = import_module(converter.networks).from_library(theirs)
         if found is not None:
             return found
     return graph(source)
@@ -87,7 +87,7 @@ def subject_for(about: str, source: Any) -> Any:
         from causalbridge.formats.tables import as_table
 
         return as_table(source)
-    return graph(source) if about == "graph" else network(source)
+    return graph(source) if about == "graph" else as_network(source)
 
 
 def convert(obj: Any, to: str, *, allow_loss: bool = False) -> Any:
@@ -144,8 +144,9 @@ def _graph_in(source: Any, names: tuple[Any, ...]) -> Graph:
         return graph(parse(source))
     if isinstance(getattr(source, "graph", None), Graph):
         return source.graph  # type: ignore[no-any-return]
-    if converter := _converter_of(source):
-        return _with_names(import_module(converter.graphs).from_library(source), names)
+    converter, theirs = _recognise(source)
+    if converter:
+        return _with_names(import_module(converter.graphs).from_library(theirs), names)
     if isinstance(source, Mapping):
         return Graph([(a, b) for a in source for b in as_names(source[a])], list(source))
     hint = " For an adjacency matrix, use from_matrix." if hasattr(source, "shape") else ""
@@ -175,8 +176,8 @@ def _is_edges(source: Any) -> bool:
     return is_view and isinstance(source, Iterable)
 
 
-def _converter_of(source: Any) -> Converter | None:
-    """Recognise an object by the names of its classes, so that no library has to be imported."""
+def _recognise(source: Any) -> tuple[Converter | None, Any]:
+    """The library's object and its converter, known by the names of classes and so by no import."""
     # Some results are a tuple or a dict with the graph inside.
     inside = (
         source.values() if type(source) is dict else source[:1] if type(source) is tuple else ()
@@ -187,8 +188,8 @@ def _converter_of(source: Any) -> Converter | None:
             if package != "builtins":
                 for converter in _converters().values():
                     if package in converter.packages:
-                        return converter
-    return None
+                        return converter, each
+    return None, None
 
 
 def _converters() -> dict[str, Converter]:

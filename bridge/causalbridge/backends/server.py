@@ -15,6 +15,9 @@ from typing import IO, Any
 from causalbridge.backends import wire
 from causalbridge.backends.descriptors import Backend, Handler
 from causalbridge.errors import BridgeError, GraphError
+from causalbridge.graph.core import Graph
+from causalbridge.graph.names import Name, fresh_name
+from causalbridge.queries.base import renamed
 
 
 class _Overdue(BaseException):
@@ -92,7 +95,7 @@ def _answer(handler: Handler, subject: Any, query: Any, seconds: float) -> dict[
     deadline = _Deadline(seconds)
     try:
         with deadline:
-            reply = {"status": "answered", "answer": wire.encode(handler.run(subject, query))}
+            reply = {"status": "answered", "answer": wire.encode(_call(handler, subject, query))}
     except GraphError as error:
         reply = {"status": "answered", "invalid": str(error)}
     except BridgeError as error:  # Ours, so no fault of the library's.
@@ -101,6 +104,17 @@ def _answer(handler: Handler, subject: Any, query: Any, seconds: float) -> dict[
         reply = {"status": "crashed", "detail": _summary(error)}
     # A library may swallow the interruption and go on, so trust nothing that it says afterwards.
     return {"status": "timed_out"} if deadline.passed else reply
+
+
+def _call(handler: Handler, subject: Any, query: Any) -> Any:
+    """Run the handler with integer names spelt as text, since some libraries take nothing else."""
+    nodes = subject.nodes if isinstance(subject, Graph) else ()
+    taken = set(nodes)
+    spelt: dict[Name, Name] = {n: fresh_name(f"node{n}", taken) for n in nodes if type(n) is int}
+    if spelt and (respelt := query.renamed(spelt)):
+        answer = handler.run(subject.rename(spelt), respelt)
+        return renamed(answer, {text: number for number, text in spelt.items()})
+    return handler.run(subject, query)
 
 
 def _summary(error: BaseException) -> str:

@@ -32,15 +32,18 @@ def workers_for(
 
 
 def run(
-    questions: Sequence[Question], workers: Sequence[Worker], seconds: float | None = None
+    questions: Sequence[Question],
+    workers: Sequence[Worker],
+    seconds: float | None = None,
+    quick: bool = False,
 ) -> Iterator[Row]:
-    """Yield each row as it is finished."""
+    """Yield each row as it is finished. `quick` skips the calls that are sure to be slow."""
     finished: SimpleQueue[Row | BaseException | None] = SimpleQueue()
     abandoned = threading.Event()
 
     def drive(worker: Worker) -> None:
         try:
-            for row in _rows_of(worker, questions, seconds):
+            for row in _rows_of(worker, questions, seconds, quick):
                 if abandoned.is_set():
                     break
                 finished.put(row)
@@ -62,13 +65,23 @@ def run(
         abandoned.set()
 
 
-def _rows_of(worker: Worker, questions: Sequence[Question], seconds: float | None) -> Iterator[Row]:
+def broken_rows(query: AnyQuery) -> list[Row]:
+    """A row for each plugin that failed to load, so that none goes missing in silence."""
+    return [
+        Row(query, name, None, None, "crashed", detail=why)
+        for name, why in registry().broken.items()
+    ]
+
+
+def _rows_of(
+    worker: Worker, questions: Sequence[Question], seconds: float | None, quick: bool
+) -> Iterator[Row]:
     timeouts = 0
 
     def limit(query: AnyQuery) -> float:
         return seconds or query.seconds / (5 if timeouts >= _PATIENCE else 1)
 
     for subject, query in questions:
-        for row in library_rows(worker, subject, query, limit):
+        for row in library_rows(worker, subject, query, limit, quick):
             timeouts += row.status == "timed_out"
             yield replace(row, extra={"python": worker.python}) if worker.python else row

@@ -114,6 +114,14 @@ class Query(ABC, Generic[S, A]):
         declared = {key: value for c in type(self).__mro__[::-1] for key, value in vars(c).items()}
         return {key: vars(self)[key] for key, kind in declared.items() if isinstance(kind, Nodes)}
 
+    def renamed(self, names: Mapping[Name, Name]) -> Self | None:
+        """The same question about renamed nodes; `None` if another argument may hold names."""
+        nodal = {*self.nodes(), *(k for k, v in self.arguments().items() if isinstance(v, Graph))}
+        others = (value for key, value in self.arguments().items() if key not in nodal)
+        if not all(isinstance(value, bool | int | float | str | None) for value in others):
+            return None
+        return replace(self, **{key: renamed(getattr(self, key), names) for key in nodal})
+
     def options(self) -> dict[str, Any]:
         """The options that are set to something other than their default."""
         values = ((f, getattr(self, f.name)) for f in fields(self) if f.kw_only)
@@ -173,13 +181,13 @@ def draw_subset(graph: Graph, rng: Random, without: Iterable[Name]) -> list[Name
 
 
 def stray(graph: Graph, answer: Iterable[Name], taken: Iterable[Name]) -> str | None:
-    """Why the nodes of an answer cannot be judged further: one is unknown, or is in x or y."""
+    """Why the nodes of an answer cannot be judged further: one is unknown, or is `taken`."""
     asked_about = set(taken)
     for name in ordered(answer):
         if name not in graph:
             return f"{name!r} is not a node of the graph"
         if name in asked_about:
-            return f"{name} is itself one of the nodes asked about"
+            return f"it holds {name}, which the question rules out"
     return None
 
 
@@ -228,6 +236,27 @@ def plain(value: Any) -> Any:
         case _ if hasattr(value, "columns"):
             return {"rows": len(value), "columns": plain(list(value.columns))}
     return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
+
+
+def renamed(value: Any, names: Mapping[Name, Name]) -> Any:
+    """An answer or argument, with each name in it that `names` holds replaced."""
+    match value:
+        case bool():
+            return value
+        case str() | int():
+            return names.get(value, value)
+        case Graph():
+            return value.rename({old: new for old, new in names.items() if old in value})
+        case Mapping():
+            return {renamed(key, names): renamed(part, names) for key, part in value.items()}
+        case tuple() if hasattr(value, "_fields"):
+            return type(value)(*(renamed(part, names) for part in value))
+        case list() | tuple() | set() | frozenset():
+            return type(value)(renamed(part, names) for part in value)
+        case _ if is_dataclass(value) and not isinstance(value, type):
+            parts = {f.name: getattr(value, f.name) for f in fields(value) if f.init}
+            return replace(value, **{key: renamed(part, names) for key, part in parts.items()})
+    return value
 
 
 def describe(value: Any) -> str:

@@ -70,6 +70,10 @@ class Mag(_Ancestral):
     def answer(self, subject: Graph) -> Graph:
         return ancestral.mag(self._marked(subject))
 
+    @classmethod
+    def battery(cls, subject: Graph, x: tuple[Name, ...], y: tuple[Name, ...]) -> Iterable[Self]:
+        return ()
+
 
 @dataclass(frozen=True)
 class Pag(_Ancestral):
