@@ -40,7 +40,8 @@ _UNSAFE = re.compile(r'[,;(){}|"\\]|[^\S ]|/(?=[/*])')
 def parse(text: str) -> Network:
     """The network in `text`.
 
-    >>> parse('variable A { type discrete [2] {"1,000", more}; } probability (A) { table .4, .6; }').states["A"]
+    >>> text = 'variable A { type discrete [2] {"1,000", more}; } probability (A) { table .4 .6; }'
+    >>> parse(text).states["A"]
     ('1,000', 'more')
     """
     text = _QUOTE_OR_COMMENT.sub(_hidden, text)
@@ -62,7 +63,8 @@ def parse(text: str) -> Network:
                 _require_new(name, families, "given probabilities")
                 families[name], where[name] = (parents, body), block
         true = {name: exact[name].get("name", name) for name in states}
-        tables, room = {}, MAX_CELLS
+        tables: dict[Name, Table] = {}
+        room = MAX_CELLS
         for name, own in states.items():
             block = where.get(name)
             if block is None:
@@ -125,7 +127,7 @@ def render(network: Network) -> str:
 
 
 def _spelt(values: Sequence[Any], *, words: bool) -> list[str]:
-    """Distinct spellings that need no quotes. With `words`, they differ in more than letter case."""
+    """Distinct spellings that need no quotes. `words` have no spaces, and differ beyond case."""
     spellings: list[str] = []
     taken: set[Name] = set()
     for value in values:
@@ -159,8 +161,8 @@ def _blocks(text: str) -> Iterator[re.Match[str]]:
     if rest := text[end:].lstrip("; \t\r\n"):
         found = _shown(rest[:40].splitlines()[0])
         raise FormatError(
-            f"{_line(text, len(text) - len(rest))}{found!r} does not begin a whole network, variable "
-            "or probability block. Check its keyword and its braces."
+            f"{_line(text, len(text) - len(rest))}{found!r} does not begin a whole network, "
+            "variable or probability block. Check its keyword and its braces."
         )
 
 
@@ -273,7 +275,7 @@ def _place(name: str, key: str, axes: list[list[str]]) -> tuple[int, ...]:
     if len(places) != 1:
         listed = "; ".join(", ".join(states[:10]) for states in axes)
         raise FormatError(
-            f"The row ({_shown(key)[:200]}) of {name!r} must name one state of each parent: {listed}."
+            f"The row ({_shown(key)[:200]}) of {name!r} needs one state of each parent: {listed}."
         )
     return places[0]
 

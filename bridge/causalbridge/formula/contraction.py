@@ -81,8 +81,8 @@ class Factors:
                 order, work, peak = other
         if peak > _MOST_HELD:
             raise LimitError(
-                f"The exact sum would hold {'at least ' * (peak > 2.0**HOPELESS)}{peak:.3g} cells at "
-                f"once ({peak / 2**27:.3g} GiB), and the limit is {_MOST_HELD // 2**27} GiB. "
+                f"The exact sum would hold {'at least ' * (peak > 2.0**HOPELESS)}{peak:.3g} cells "
+                f"at once ({peak / 2**27:.3g} GiB), and the limit is {_MOST_HELD // 2**27} GiB. "
                 "Ask about fewer variables, or merge some of their states."
             )
         return order, work

@@ -32,19 +32,19 @@ def choose_order(
 ) -> tuple[Ints, float, float]:
     """A greedy order for the summed variables, its multiplications, and the most cells it holds.
 
-    Attempt 0 takes the smallest table first, which is quick. Attempt 1 takes the least fill-in,
-    and later attempts shake those scores.
+    Attempt 0 takes the smallest table first, which is quick. Attempt 1 takes the least fill-in.
+    Attempt 2 sweeps from the last factor to the first, which suits grids and time series. Later
+    attempts shake the scores of attempt 1.
     """
     n = len(sizes)
-    weight = np.full(
-        n, -1, np.int64
-    )  # Of the table over a variable and its neighbours; -1 if none.
-    bits = np.full(n, 0, np.int64)  # Of a variable's states.
+    bits = np.full(n, 0, np.int64)  # The size of each variable.
+    weight = np.full(n, -1, np.int64)  # Its size with its neighbours; -1 if absent or summed.
     score = np.full(n, _UNSCORED, np.int64)
+    sweep = np.full(n, 0, np.int64)
     last = np.full(n, -1, np.int64)
     links = [(0, 0) for _ in range(0)]  # (neighbour, the link before), a chain from `last`.
     linked = set(range(0))
-    stale = [0 for _ in range(0)]
+    stale = [0 for _ in range(0)]  # numba learns an empty list's type from this form.
     for f in chosen:
         for i in range(start[f], start[f + 1]):
             a = axes[i]
@@ -52,6 +52,7 @@ def choose_order(
                 continue
             if weight[a] < 0:
                 bits[a] = weight[a] = int(math.log2(sizes[a]) * _BIT)
+                sweep[a] = n - len(stale)
                 stale.append(a)
             for b in axes[start[f] : i]:
                 if state[b] < 0 and _pair(a, b) not in linked:
@@ -69,13 +70,14 @@ def choose_order(
             a = stale.pop()
             if state[a] == SUMMED and score[a] == _UNSCORED and weight[a] >= 0:
                 score[a] = weight[a]
-                if attempt and weight[a] > HOPELESS * _BIT:
+                if attempt == 2:
+                    score[a] = sweep[a]
+                elif attempt and weight[a] > HOPELESS * _BIT:
                     score[a] += 2**50
                 elif attempt:
-                    fill = _fill(
-                        around[: _neighbours(links, last, weight, a, around)], linked, bits
-                    )
-                    score[a] = fill * (128 + (a + 1) * (a + attempt) % 127 * (attempt - 1) % 127)
+                    count = _neighbours(links, last, weight, a, around)
+                    shake = (a + 1) * (a + attempt) % 127 * (attempt - 1) % 127
+                    score[a] = _fill(around[:count], linked, bits) * (128 + shake)
                 heapq.heappush(heap, (score[a], weight[a], a))
         while heap and heap[0][0] != score[heap[0][2]]:
             heapq.heappop(heap)

@@ -13,7 +13,7 @@ from causalbridge.formula.contraction import require_room
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, braces
 from causalbridge.network.building import in_order
-from causalbridge.network.core import Network, roles_of
+from causalbridge.network.core import Network
 from causalbridge.network.mechanisms import Linear, State, Table, as_number, setting
 from causalbridge.progress import progress
 
@@ -42,11 +42,11 @@ def fit(graph: Graph, data: Any, kind: str | None, prior: float) -> Network:
     if (kind or _kind(table)) == "discrete":
         coded = {node: _coded(table[node]) for node in graph.nodes}
         tables = {n: _table(n, graph.parents(n), coded, float(prior)) for n in nodes}
-        return Network(tables, **roles_of(graph))
+        return Network.on(graph, tables)
     if prior:
         raise QueryError("`prior` applies to discrete tables only. Leave it out.")
     numbers = {node: _numbers(node, table[node]) for node in graph.nodes}
-    return Network({n: _line(n, graph.parents(n), numbers) for n in nodes}, **roles_of(graph))
+    return Network.on(graph, {n: _line(n, graph.parents(n), numbers) for n in nodes})
 
 
 def _kind(table: pd.DataFrame) -> str:

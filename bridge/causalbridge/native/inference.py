@@ -70,11 +70,10 @@ def chance(network: Network, event: Places, given: Places, do: Places) -> float 
 
 
 def impossible(given: Values | None, do: Values | None = None) -> NoReturn:
-    shown = dict(list(({} if given is None else given).items())[:12])
-    more = ", ..." if given is not None and len(given) > len(shown) else ""
+    shown = "" if given is None else setting(given)
     after = f" under do({setting(do)})" if do is not None and len(do) else ""
     raise QueryError(
-        f"The evidence {setting(shown)}{more} has probability zero{after}, so nothing follows "
+        f"The evidence {shown} has probability zero{after}, so nothing follows "
         "from it. Correct it, or leave some of it out."
     )
 

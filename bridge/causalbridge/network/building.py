@@ -1,9 +1,10 @@
-"""Tables from the forms in which people write them: nested dicts, and functions of noise."""
+"""Mechanisms from nested dicts, from functions of noise, or at random."""
 
 import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from causalbridge.errors import GraphError, LimitError, did_you_mean
 from causalbridge.formula.contraction import require_room
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, as_name
-from causalbridge.network.mechanisms import State, Table, plain, setting
+from causalbridge.network.mechanisms import Linear, State, Table, plain, setting
 
 _MOST_CALLS = 2**22  # Of one function, to make its table.
 
@@ -26,7 +27,7 @@ def from_tables(tables: Mapping[Any, Any], states: States) -> dict[Name, Table]:
         parents, body = families[node]
         axes = [made[parent].states for parent in parents]
         if isinstance(body, Mapping):
-            rows = _rows(node, parents, axes, body) if parents else [body]
+            rows: list[Any] = _rows(node, parents, axes, body) if parents else [body]
             named = [row for row in rows if isinstance(row, Mapping)]
             own = dict.fromkeys(states.get(node) or (state for row in named for state in row))
             for state in (state for row in named for state in row if state not in own):
@@ -68,6 +69,27 @@ def from_functions(
         cells = np.equal.outer([own[value] for value in values], np.arange(len(own)))
         made[node] = Table(own, cells.reshape(*map(len, axes), -1), parents)
     return {node: made[node] for node in everyone}
+
+
+def random_tables(graph: Graph, rng: Random) -> dict[Name, Table]:
+    """Binary tables with no zeros, to two places so that a person can check sums by hand."""
+    tables = {}
+    for node in graph.nodes:
+        parents = graph.parents(node)
+        percents = [rng.randint(5, 95) for _ in range(2 ** len(parents))]
+        cells = np.reshape([[100 - p, p] for p in percents], (2,) * (len(parents) + 1))
+        tables[node] = Table([0, 1], cells / 100, parents)
+    return tables
+
+
+def random_equations(graph: Graph, rng: Random) -> dict[Name, Linear]:
+    def weight() -> float:
+        return rng.choice([-1, 1]) * rng.randint(3, 15) / 10
+
+    return {
+        node: Linear({parent: weight() for parent in graph.parents(node)}, weight(), abs(weight()))
+        for node in graph.nodes
+    }
 
 
 def in_order(values: Iterable[Any]) -> list[State]:

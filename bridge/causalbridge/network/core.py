@@ -70,6 +70,16 @@ class Network:
             table.check(node, tables)
 
     @classmethod
+    def on(cls, graph: Graph, mechanisms: Mapping[Name, Mechanism]) -> Network:
+        """A network with the roles and positions of `graph`, whose shape `mechanisms` must have."""
+        network = cls(mechanisms, **_roles(graph))
+        if network.graph != graph:
+            raise GraphError(
+                "The mechanisms do not fit the graph. Give each node one, with that node's parents."
+            )
+        return network
+
+    @classmethod
     def from_tables(
         cls, tables: Mapping[Any, Any], states: building.States | None = None, **roles: Any
     ) -> Network:
@@ -148,7 +158,8 @@ class Network:
         Examples
         --------
         >>> Network.from_functions(
-        ...     {"X": lambda A: A, "Y": lambda X, B: X ^ B}, noise={"A": [0.5, 0.5], "B": [0.9, 0.1]}
+        ...     {"X": lambda A: A, "Y": lambda X, B: X ^ B},
+        ...     noise={"A": [0.5, 0.5], "B": [0.9, 0.1]},
         ... )
         <Network discrete: A -> X; X -> Y; B -> Y, latent: A, B>
         """
@@ -161,19 +172,23 @@ class Network:
         """The states of each node. Empty for a linear network."""
         return MappingProxyType({node: table.states for node, table in self.tables.items()})
 
+    @property
+    def structural(self) -> bool:
+        """Whether all the noise is explicit, so that every counterfactual is determined."""
+        return all(table.deterministic for table in self.tables.values() if table.parents)
+
     @cached_property
     def packed(self) -> Packed:
         """The arrays that the native engine sums over."""
         return Packed(self.tables, self.graph.flat.index)
 
-    @property
-    def roles(self) -> dict[str, Any]:
-        """The keyword arguments that give another network this one's roles and positions."""
-        return roles_of(self.graph)
+    def content(self) -> dict[str, Any]:
+        """The keyword arguments that make this network again."""
+        return {"mechanisms": dict(self.mechanisms)} | _roles(self.graph)
 
     def replace(self, mechanisms: Mapping[Name, Mechanism] | None = None, **roles: Any) -> Network:
         """A network with some mechanisms or roles changed, such as ``latents=["U"]``."""
-        return Network({**self.mechanisms, **(mechanisms or {})}, **(self.roles | roles))
+        return Network({**self.mechanisms, **(mechanisms or {})}, **(_roles(self.graph) | roles))
 
     def simulate(
         self, rows: int, do: Values | None = None, *, seed: int | None = 0, latents: bool = False
@@ -228,7 +243,7 @@ class Network:
         return hash((self.graph, frozenset(self.mechanisms.items())))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (dict(self.mechanisms), self.roles)
+        return _rebuild, (self.content(),)
 
     def __setattr__(self, name: str, value: object = None) -> NoReturn:
         raise AttributeError("A Network never changes. Use replace() to get a new one.")
@@ -239,7 +254,7 @@ class Network:
         return f"<Network {self.kind}:{repr(self.graph).partition(':')[2]}"
 
 
-def roles_of(graph: Graph) -> dict[str, Any]:
+def _roles(graph: Graph) -> dict[str, Any]:
     """All that `graph` holds beyond its nodes and edges."""
     shape = ("edges", "nodes", "kind")
     return {key: value for key, value in graph.content().items() if key not in shape}
@@ -249,5 +264,5 @@ def _listed(states: Mapping[Name, Iterable[State]] | None) -> dict[Name, list[St
     return {node: list(each) for node, each in (states or {}).items()}
 
 
-def _rebuild(mechanisms: dict[Name, Mechanism], roles: dict[str, Any]) -> Network:
-    return Network(mechanisms, **roles)
+def _rebuild(content: dict[str, Any]) -> Network:
+    return Network(**content)

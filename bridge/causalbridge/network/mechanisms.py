@@ -47,6 +47,11 @@ class Table:
         """Whether the parents leave nothing to chance."""
         return bool((np.count_nonzero(self.probabilities, axis=-1) == 1).all())
 
+    @property
+    def slack(self) -> float:
+        """How far from 1 the sum of a row can be."""
+        return float(abs(self.probabilities.sum(axis=-1) - 1).max())
+
     def place(self, node: Name, state: Any) -> int:
         """Where `state` is among the states. Files hold text, so 1 finds "1" and "1" finds 1."""
         try:
@@ -143,7 +148,11 @@ def setting(values: Mapping[Name, Any]) -> str:
     >>> setting({"X": 1, "smoke": "yes"})
     'X=1, smoke=yes'
     """
-    return ", ".join(f"{name}={value}" for name, value in values.items())
+    shown = [
+        f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
+        for name, value in values.items()
+    ]
+    return ", ".join(shown[:12]) + (f" and {len(shown) - 12} more" if len(shown) > 12 else "")
 
 
 def as_number(value: Any) -> float:

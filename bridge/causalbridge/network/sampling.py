@@ -40,13 +40,13 @@ def draw(
                 column += slope * drawn[parent]
         else:
             parents = [drawn[parent] for parent in mechanism.parents]
-            column = pick(mechanism, parents, rng.random(rows))
+            column = _pick(mechanism, parents, rng.random(rows))
         drawn[node] = np.full_like(column, do[node]) if node in do else column
     return pd.DataFrame({node: _decoded(mechanisms[node], drawn[node]) for node in columns})
 
 
-def pick(table: Table, parents: Sequence[Any], uniform: Any) -> Any:
-    """The place of the state that each `uniform` number selects, given the places of the parents."""
+def _pick(table: Table, parents: Sequence[Any], uniform: Any) -> Any:
+    """The place of the state that each `uniform` number selects, given those of the parents."""
     limits = table.probabilities.reshape(-1, len(table.states)).cumsum(axis=1)
     row = np.ravel_multi_index(tuple(parents), table.probabilities.shape[:-1]) if parents else 0
     places = np.zeros(len(uniform), np.min_scalar_type(-len(table.states)))
