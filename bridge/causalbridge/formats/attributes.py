@@ -1,6 +1,7 @@
 """Roles, positions and exact names as attributes of nodes, in dagitty, DOT, GML and networkx."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -20,6 +21,9 @@ ROLE_OF = {flag: role for role, flag in FLAGS.items()} | {
 NODE_KEYS = frozenset({*ROLE_OF, "observed", "label", "pos", "cb_integer", "cb_name"})
 """The attributes that `assemble` reads."""
 
+UNQUOTABLE = r"""[\x00-\x1f\x7f-\x9f\u2028\u2029]|\\(?="|\Z)"""
+"""What dagitty and DOT have no escape for."""
+
 _DOWHY_LATENT = "Unobserved Confounders"  # DoWhy's own label for its hidden common cause.
 
 
@@ -28,8 +32,8 @@ def assemble(
 ) -> Graph:
     """The graph whose `nodes` have these attributes. A `kind` that is not ours is inferred."""
     roles: dict[str, Any] = {role: [] for role in ROLES}
-    positions = {}
-    exact = {}
+    positions: dict[Name, Any] = {}
+    exact: dict[Name, Name] = {}
     for name, attributes in nodes.items():
         if not attributes:
             continue
@@ -38,10 +42,11 @@ def assemble(
                 roles[ROLE_OF[key]].append(name)
         if not _is_on(attributes.get("observed", str(attributes.get("label")) != _DOWHY_LATENT)):
             roles["latents"].append(name)
-        if (position := attributes.get("pos")) is not None:
-            positions[name] = (
-                position.rstrip("!").split(",") if isinstance(position, str) else position
-            )
+        position = attributes.get("pos")
+        if isinstance(position, str):
+            position = position.strip('"!').split(",") if position else None
+        if position is not None:
+            positions[name] = position
         if "cb_integer" in attributes:
             exact[name] = as_integer(attributes["cb_integer"])
         elif "cb_name" in attributes:
@@ -79,26 +84,22 @@ def arcs(graph: Graph) -> Iterator[Edge]:
             yield b, mark, a
 
 
-def stand_ins(graph: Graph, reserved: Callable[[str], bool]) -> dict[Name, tuple[str, list[str]]]:
-    """For each node, text that dagitty and DOT can quote, and attributes that restore its name.
-
-    Both languages lack integers, and an escape for a control character or a backslash.
-    """
-
-    def fits(text: str) -> bool:
-        return text.isprintable() and '\\"' not in text + '"' and not reserved(text)
-
-    spelled: dict[Name, tuple[str, list[str]]] = {}
+def spellings(graph: Graph, unfit: str) -> dict[Name, str]:
+    """Each name as text that no other has, with _ wherever the pattern `unfit` matches."""
+    mend = re.compile(unfit).sub
+    spelled: dict[Name, str] = {}
     taken = set(graph.nodes)
     for name in graph.nodes:
-        if isinstance(name, str) and fits(name):
-            spelled[name] = name, []
-            continue
-        stem = "".join(c if c.isprintable() and c != "\\" else "_" for c in str(name))
-        taken.add(text := fresh_name(stem, taken))
-        key = "cb_integer" if isinstance(name, int) else "cb_name"
-        spelled[name] = text, [f'{key}="{quote(str(name), errors="replace")}"']
+        if (text := mend("_", str(name))) != name:
+            taken.add(text := fresh_name(text, taken))
+        spelled[name] = text
     return spelled
+
+
+def exact_name(name: Name, text: str) -> list[str]:
+    """The attribute, if one is needed, that restores a name which is written as `text`."""
+    key = "cb_integer" if isinstance(name, int) else "cb_name"
+    return [] if text == name else [f'{key}="{quote(str(name), errors="replace")}"']
 
 
 def quoted(text: str) -> str:

@@ -5,7 +5,16 @@ from collections.abc import Collection
 from decimal import Decimal
 from difflib import get_close_matches
 
-from causalbridge.formats.attributes import NODE_KEYS, ROLE_OF, assemble, flags, quoted, stand_ins
+from causalbridge.formats.attributes import (
+    NODE_KEYS,
+    ROLE_OF,
+    UNQUOTABLE,
+    assemble,
+    exact_name,
+    flags,
+    quoted,
+    spellings,
+)
 from causalbridge.formats.statements import WORD, Attributes, Statements
 from causalbridge.formats.tokens import BLANK, Tokens, excerpt, lexicon
 from causalbridge.graph.core import Graph
@@ -14,13 +23,24 @@ _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+'|“[^“”\n]*+”"""
 HEADER = rf"{BLANK}(?i:(dag|admg|c?pdag|mag|pag))\b(?:[ \t]*+(?:{WORD}|{_STRING}))?{BLANK}(?=\{{)"
 _LEXICON = lexicon(
     # A final o is a circle only where the mark stands apart and a name follows it.
-    mark=r"""(?<=\s)(?:<-|--)o(?=[ \t]+[\w"'{])|o-o\b|[<@]-{1,3}[>@]?|o?-{1,3}[>@]|o?-{2,3}|[→←↔]""",
+    mark=r"""(?<=\s)(?:<-|--)o(?=[ \t]+[\w"'{])"""
+    r"|o-o\b|[<@]-{1,3}[>@]?|o?-{1,3}[>@]|o?-{2,3}|[→←↔]",
     word=WORD,
     string=_STRING,
 )
+# In "A->B C->D" and "A -> B B [outcome]", the space can only part two statements.
+_AFTER_MARK = re.compile(r"(?<=[->@])|(?<=[->@] )")
+_NEW_STATEMENT = re.compile(r"[-<@]| ?\[")
+_RESERVED = r"^(?=(?:graph|node)\Z)"  # dagitty refuses these names, even in quotes.
 _SHORT = {
-    "e": "exposure", "o": "outcome", "a": "adjusted", "s": "selected",
-    "u": "latent", "l": "latent", "source": "exposure", "target": "outcome",
+    "e": "exposure",
+    "o": "outcome",
+    "a": "adjusted",
+    "s": "selected",
+    "u": "latent",
+    "l": "latent",
+    "source": "exposure",
+    "target": "outcome",
 }
 
 
@@ -52,9 +72,9 @@ def render(graph: Graph) -> str:
     if graph.kind == "cpdag" or (graph.kind == "admg" and not confounded):
         lines.append(f'kind="{graph.kind}"')
     written = {}
-    for name, (text, exact) in stand_ins(graph, ("graph", "node").__contains__).items():
+    for name, text in spellings(graph, rf"{UNQUOTABLE}|{_RESERVED}").items():
         written[name] = text if re.fullmatch(r"[\w.]+", text, re.ASCII) else quoted(text)
-        attributes = flags(graph, name) + exact
+        attributes = flags(graph, name) + exact_name(name, text)
         if name in graph.positions:
             x, y = (Decimal(repr(value)) for value in graph.positions[name])
             attributes.append(f'pos="{x:f},{y:f}"')  # dagitty misreads exponents.
@@ -80,26 +100,31 @@ class _Reader(Statements):
         else:
             start, bare = tokens.start, tokens.kind == "word"
             name = self.name()
-            if self.setting(name):
+            if self.kind and self.setting(name):
                 return ()
-            if bare and tokens.kind == "word" and not tokens.depth and tokens.gap == " ":
-                self.require_two_statements(start)
+            if bare and not tokens.depth and (tokens.kind == "word" or tokens.value == "{"):
+                self.require_boundary(start)
         self.nodes.setdefault(name, {})
         return (name,)
 
-    def require_two_statements(self, start: int) -> None:
-        """Outside braces, ``smoking -> lung cancer`` more likely holds two names than three."""
-        text, end = self.tokens.text, self.tokens.end
-        tight = text[start - 1 : start] in ("-", ">", "@") and text.startswith(("-", "<", "@"), end)
-        if not tight and not (text.startswith(("[", " ["), end) and self.after_mark(start)):
-            raise self.tokens.error(
+    def require_boundary(self, start: int) -> None:
+        """Outside braces, refuse ``smoking -> lung cancer`` and ``dga { ... }``.
+
+        dagitty would take each word for a node, which is seldom what was meant.
+        """
+        tokens = self.tokens
+        text, end = tokens.text, tokens.end
+        if tokens.value == "{":
+            if "\n" not in tokens.gap:
+                raise tokens.error("expected dag, pdag, mag, pag or digraph before '{'.", start)
+        elif tokens.gap == " " and not (
+            _AFTER_MARK.match(text, start) and _NEW_STATEMENT.match(text, end)
+        ):
+            raise tokens.error(
                 f"{excerpt(text[start:end])} may be one name or two. Put a name with spaces in "
                 "double quotes, or put ; between the two.",
                 start,
             )
-
-    def after_mark(self, start: int) -> bool:
-        return self.tokens.text[max(0, start - 2) : start].rstrip().endswith(("-", ">", "@"))
 
     def at_mark(self) -> bool:
         tokens = self.tokens

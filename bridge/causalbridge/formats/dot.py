@@ -3,7 +3,15 @@
 import re
 from collections.abc import Collection
 
-from causalbridge.formats.attributes import NODE_KEYS, assemble, flags, quoted, stand_ins
+from causalbridge.formats.attributes import (
+    NODE_KEYS,
+    UNQUOTABLE,
+    assemble,
+    exact_name,
+    flags,
+    quoted,
+    spellings,
+)
 from causalbridge.formats.statements import WORD, Attributes, Statements
 from causalbridge.formats.tokens import BLANK, Tokens, excerpt, lexicon
 from causalbridge.graph.core import Graph
@@ -53,9 +61,10 @@ def parse(text: str) -> Graph:
 def render(graph: Graph) -> str:
     lines = [f'kind="{graph.kind}"']
     written = {}
-    for name, (text, exact) in stand_ins(graph, lambda _: False).items():
+    for name, text in spellings(graph, UNQUOTABLE).items():
         written[name] = quoted(text)
-        attributes = [f"{flag}=true" for flag in flags(graph, name) if flag != "latent"] + exact
+        attributes = [f"{flag}=true" for flag in flags(graph, name) if flag != "latent"]
+        attributes += exact_name(name, text)
         if name in graph.latents:
             attributes += ['observed="no"', "style=dashed"]
         if "\\" in text or "&" in text:  # Graphviz would draw these as escapes and entities.
@@ -84,6 +93,7 @@ class _Reader(Statements):
     def operand(self) -> Collection[str]:
         tokens = self.tokens
         keyword = tokens.value.lower()
+        after_mark = tokens.text.endswith(("->", "--"), 0, tokens.previous_end)
         if keyword == "subgraph":
             tokens.take()
             if tokens.value != "{":
@@ -99,10 +109,18 @@ class _Reader(Statements):
             return ()
         if self.setting(name):
             return ()
-        while tokens.skip(":"):
+        names = [self.node(name)]
+        while tokens.skip(",") and tokens.kind in ("word", "string"):
+            names.append(self.node(self.name()))
+        if len(names) > 1 and after_mark and tokens.kind == "mark":
+            raise tokens.error("a -> b, c -> d can be read in two ways. Put ; between edges.")
+        return names
+
+    def node(self, name: str) -> str:
+        while self.tokens.skip(":"):
             self.name("a port")
         self.nodes.setdefault(name, self.defaults["node"])
-        return (name,)
+        return name
 
     def name(self, what: str = "a name") -> str:
         tokens = self.tokens

@@ -5,9 +5,11 @@ import io
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, product
+from typing import NamedTuple
 
 from causalbridge.errors import FormatError
+from causalbridge.formats.attributes import spellings
 from causalbridge.formats.marks import MARK, WORDS, read_mark
 from causalbridge.formats.tokens import excerpt
 from causalbridge.graph.core import Graph
@@ -17,24 +19,36 @@ _HEADINGS = [
     *[("src", "dst"), ("tail", "head"), ("source", "destination"), ("origin", "destination")],
     *[(f"{stem}1", f"{stem}2") for stem in ("node", "var", "variable", "vertex")],
 ]
-_MARK_HEADINGS = ("mark", "type", "edge", "edgetype", "arrow", "direction", "interaction", "e")
+_MARK_HEADINGS = ("mark", "type", "edgetype", "arrow")
 _TOP = 20  # How many lines may hold titles and the header.
 _WORD_FOR = {mark: word for word, mark in WORDS.items()}
 # A leading apostrophe keeps a spreadsheet from running a name, and us from skipping it.
-_GUARDED = re.compile(r"'*[-=+@#\s]")
-_NUMBER = re.compile(r"[-+]?[\d.,]++(?:[eE][-+]?\d++)?|\{.*|")  # networkx writes {'weight': 1}.
+_GUARDED = re.compile(r"'*[-=+@#]")
+_NUMBER = re.compile(r"[-+]?[\d.,]++(?:[eE][-+]?\d++)?")
+
+_COMMENT = re.compile(r"^[ \t]*+#.*", re.MULTILINE)
+_STATEMENT = re.compile(r"->|<-|--|-[o@]\s|[→←↔\[]|\{(?!['}])")
 
 Row = tuple[int, list[str]]
+
+
+class _Header(NamedTuple):
+    separator: str
+    cells: list[str]
+    source: int
+    target: int
+    mark: int | None
 
 
 def recognises(text: str) -> bool:
     """Whether `text` is rows of cells, and not statements such as ``A -> B`` or ``A; B``."""
     lines = _top(text)
-    if _header(lines) or any(re.search(rf"[,;](?:{MARK})(?:[,;]|$)", line) for line in lines):
+    header = _header(lines)
+    if header and len(header.cells) > 2:
         return True
-    return len(lines) > 1 and not re.search(
-        r"->|<-|--|-[o@]\s|[→←↔\[]|\{(?!['}])", "\n".join(lines)
-    )
+    if any(re.search(rf"[,;](?:{MARK})(?:[,;]|$)", line) for line in lines):
+        return True
+    return bool(header or len(lines) > 1) and not _STATEMENT.search(_COMMENT.sub("", text))
 
 
 def parse(text: str) -> Graph:
@@ -44,37 +58,23 @@ def parse(text: str) -> Graph:
     <Graph admg: X -> Y; X <-> Y; W>
     """
     lines = _top(text)
-    if header := _header(lines):
-        separator, headings, columns = header
-        rows = _rows(text, separator)
-        next((row for row in rows if row[1] == headings), None)
-    else:
-        separator = max("\t,;|", key=lambda sign: sum(sign in line for line in lines))
-        separator = separator if any(separator in line for line in lines) else " "
-        rows = _rows(text.replace("\t", " ") if separator == " " else text, separator)
+    header = _header(lines)
     nodes, edges = [], []
-    for number, cells in rows:
-        if header:
-            if len(cells) > len(headings):
-                raise _bad_row(number, cells, "has more cells than the header. Quote its names")
-            a, b, mark = (cells[k] if k is not None and k < len(cells) else "" for k in columns)
-        else:
-            a, b, mark = _unheaded(number, cells)
+    for number, a, mark, b in _headed(text, header) if header else _unheaded(text, lines):
         names = [_unguard(name) for name in (a, b) if name]
         nodes += names
         if not (known := read_mark(mark or "->")):
-            raise _bad_row(number, cells, f"has the mark {excerpt(mark)}. Write -> <-> or --")
+            raise _bad_row(number, [a, b], f"has the mark {excerpt(mark)}. Write -> <-> or --")
         if len(names) == 2:
             edges.append((names[0], known, names[1]))
-        elif not header and not edges and " " in a:
-            raise _bad_row(number, cells, "may be a title or a node. Add a header: source,target")
     return Graph(edges, nodes)
 
 
 def _render(graph: Graph, separator: str) -> str:
     marked = any(mark != "->" for _, mark, _ in graph.edges)
     joined = {name for edge in graph.edges for name in edge[::2]}
-    cell = {name: "'" * bool(_GUARDED.match(str(name))) + str(name) for name in graph.nodes}
+    written = spellings(graph, r"[\r\n]|^\s|\s$|^$")
+    cell = {name: "'" * bool(_GUARDED.match(text)) + text for name, text in written.items()}
     rows = [["source", "target", "mark"]]
     rows += [[cell[a], cell[b], _WORD_FOR.get(mark, mark)] for a, mark, b in graph.edges]
     rows += [[cell[name], "", ""] for name in graph.nodes if name not in joined]
@@ -95,7 +95,7 @@ def _top(text: str) -> list[str]:
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
     """Each row with its line number, but for comments, empty rows and empty cells at the end."""
-    source = io.StringIO(re.sub(r"(?m)^[ \t]*+#.*", "", text))
+    source = io.StringIO(_COMMENT.sub("", text))
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
@@ -110,38 +110,63 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
         raise FormatError(f"Line {reader.line_num} is not a row of cells: {error}.") from None
 
 
-def _header(lines: list[str]) -> tuple[str, list[str], tuple[int, int, int | None]] | None:
-    """The separator, the header's cells, and the columns of the source, target and mark."""
-    for line in lines:
-        for separator in "\t,;| ":
-            cells = next(csv.reader([line[:2000]], delimiter=separator, skipinitialspace=True))
-            keys = [re.sub(r"[\s_.]", "", cell.lower()) for cell in cells]
-            for source, target in _HEADINGS:
-                if source in keys and target in keys and not re.search(MARK, line):
-                    mark = next((keys.index(key) for key in _MARK_HEADINGS if key in keys), None)
-                    headings = next(_rows(line, separator))[1]
-                    return separator, headings, (keys.index(source), keys.index(target), mark)
+def _header(lines: list[str]) -> _Header | None:
+    for line, separator in product(lines, "\t,;| "):
+        cells = next(csv.reader([line[:2000]], delimiter=separator, skipinitialspace=True))
+        keys = [re.sub(r"[\s_.]", "", cell.lower()) for cell in cells]
+        for source, target in _HEADINGS:
+            sentence = separator == " " and len(line.split()) > 4
+            if source in keys and target in keys and not (sentence or _STATEMENT.search(line)):
+                mark = next((keys.index(key) for key in _MARK_HEADINGS if key in keys), None)
+                _, cells = next(_rows(line, separator))
+                return _Header(separator, cells, keys.index(source), keys.index(target), mark)
     return None
 
 
-def _unheaded(number: int, cells: list[str]) -> tuple[str, str, str]:
-    match [cell for cell in cells if cell]:
-        case [a]:
-            return a, "", ""
-        case [a, b]:
-            return a, b, ""
-        case [a, mark, b] if read_mark(mark):
-            return a, b, mark
-        case [a, b, mark] if read_mark(mark):
-            return a, b, mark
-        case [a, b, weight, *more] if _NUMBER.fullmatch(weight) and (not more or weight[0] == "{"):
-            return a, b, ""
-    raise _bad_row(
-        number,
-        cells,
-        "is not an edge. Give two names and perhaps a mark, or add a header that names the source "
-        "and target. For an adjacency matrix, use cb.from_matrix",
-    )
+def _headed(text: str, header: _Header) -> Iterator[tuple[int, str, str, str]]:
+    """The line, source, mark and target of each row below the header."""
+    width, ends = len(header.cells), (header.source, header.target)
+    rows = _rows(text, header.separator)
+    for number, cells in rows:
+        if cells == header.cells:
+            break
+        if len(cells) == width:
+            raise _bad_row(number, cells, "may be a title or an edge. Put the header above it")
+    for number, cells in rows:
+        if len(cells) > width:
+            raise _bad_row(number, cells, "has more cells than the header. Quote its names")
+        cells += [""] * (width - len(cells))
+        marks = (cell for k, cell in enumerate(cells) if k not in ends and read_mark(cell))
+        mark = next(marks, "") if header.mark is None else cells[header.mark]
+        yield number, cells[header.source], mark, cells[header.target]
+
+
+def _unheaded(text: str, lines: list[str]) -> Iterator[tuple[int, str, str, str]]:
+    separator = max("\t,;|", key=lambda sign: sum(sign in line for line in lines))
+    if not any(separator in line for line in lines) or re.search(r" \{['}]", lines[0]):
+        separator, text = " ", text.replace("\t", " ")
+    for number, cells in _rows(text, separator):
+        match [cell for cell in cells if cell]:
+            case [a] if not re.search(r"[\s,;<>]|--", a):
+                yield number, a, "", ""
+            case [a, b] if not read_mark(a) and not read_mark(b):
+                yield number, a, "", b
+            case [a, mark, b] if read_mark(mark):
+                yield number, a, mark, b
+            case [a, b, mark] if read_mark(mark):
+                yield number, a, mark, b
+            case [a, b, weight] if _NUMBER.fullmatch(weight):
+                yield number, a, "", b
+            # networkx writes each edge's attributes as a dict.
+            case [a, b, data, *_] if data[0] == "{" and "'mark'" not in "".join(cells):
+                yield number, a, "", b
+            case _:
+                raise _bad_row(
+                    number,
+                    cells,
+                    "is not an edge. Give two names and perhaps a mark, or add a header that names "
+                    "the source and target. For an adjacency matrix, use cb.from_matrix",
+                )
 
 
 def _unguard(cell: str) -> str:

@@ -113,7 +113,7 @@ def render(graph: Graph, format: str, allow_loss: bool = False) -> str:
     text: str = getattr(_module(chosen), chosen.writer)(graph)
     if not allow_loss:
         try:
-            returned = parse(text, format)
+            returned = _parse(text, None, format)
         except LimitError:
             raise
         except BridgeError as error:

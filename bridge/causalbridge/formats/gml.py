@@ -14,7 +14,7 @@ from causalbridge.graph.names import Name
 
 _STRING = r'"[^"]*+"'
 HEADER = rf"{BLANK}(?:\w++\s++(?:{_STRING}|[\d.]++){BLANK})*+(?i:graph){BLANK}\["
-_LEXICON = lexicon(word=r'[^\s\[\]"]++', string=_STRING)
+_LEXICON = lexicon(word=r'(?!/\*)[^\s\[\]"]++', string=_STRING)
 _INTEGER = re.compile(r"[-+]?[0-9]+")
 _ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#x([0-9a-fA-F]{1,6})|(\w+));")
 
@@ -44,7 +44,7 @@ def parse(text: str) -> Graph:
             raise tokens.error("this node needs an id and a label of its own.", node["["])
         names[key], nodes[name] = name, node
         drawn = node.get("graphics[", [{}])[0]
-        node["pos"] = (drawn["x"], drawn["y"]) if "x" in drawn and "y" in drawn else None
+        node["pos"] = f"{drawn['x']},{drawn['y']}" if "x" in drawn and "y" in drawn else None
     plain = "--" if graph.get("directed") == 0 else "->"
     edges = []
     for edge in graph.get("edge[", []):

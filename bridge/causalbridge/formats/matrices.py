@@ -1,5 +1,6 @@
 """Adjacency matrices. Programs disagree on what a cell means, so the convention is always named."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,6 +15,8 @@ Cells = tuple[float, float]
 Code = dict[Cells, tuple[str, ...]]
 """For the cells (m[a, b], m[b, a]), the marks of the edges as read from a to b."""
 
+_HIDDEN = 9  # Stands for the NaN with which LiNGAM's variants mark a hidden common cause.
+
 
 def _by_ends(codes: dict[End, int], cell_is_at_row: bool) -> Code:
     return {
@@ -27,8 +30,7 @@ CONVENTIONS: dict[str, Code] = {
     "adjacency": {(1, 0): ("->",), (0, 1): ("<-",), (1, 1): ("--",)},
     "causal-learn": _by_ends({"-": -1, ">": 1, "o": 2}, cell_is_at_row=True)
     | {(4, 5): ("->", "<->"), (5, 4): ("<-", "<->"), (4, 4): ("--", "<->")},
-    # LiNGAM's variants for hidden causes put NaN, which is read as 2, in both cells of a pair.
-    "lingam": {(0, 1): ("->",), (1, 0): ("<-",), (2, 2): ("<->",)},
+    "lingam": {(0, 1): ("->",), (1, 0): ("<-",), (_HIDDEN, _HIDDEN): ("<->",)},
     "pcalg-cpdag": {(0, 1): ("->",), (1, 0): ("<-",), (1, 1): ("--",)},
     "pcalg-pag": _by_ends({"o": 1, ">": 2, "-": 3}, cell_is_at_row=False),
 }
@@ -58,20 +60,17 @@ def from_matrix(
     """
     code = _code(convention)
     labels, cells = _cells(matrix, names)
-    if convention in ("adjacency", "lingam"):
-        hidden = 2 if convention == "lingam" else float("nan")
-        read = {place: 1 if value == value else hidden for place, value in cells.items()}
-    else:
-        read = cells
     edges = []
     for a, b in sorted({(min(place), max(place)) for place in cells}):
-        marks = code.get((read.get((a, b), 0), read.get((b, a), 0)))
+        pair = cells.get((a, b), 0), cells.get((b, a), 0)
+        marks = code.get(_unweighted(pair, convention))
         if a == b or not marks:
             here, there = labels[a], labels[b]
+            fitting = [name for name, other in CONVENTIONS.items() if a != b and pair in other]
             raise FormatError(
-                f"The cells [{here!r}, {there!r}] = {cells.get((a, b), 0):g} and "
-                f"[{there!r}, {here!r}] = {cells.get((b, a), 0):g} are no edge in the "
-                f"{convention!r} convention. Correct them, or name another convention."
+                f"The cells [{here!r}, {there!r}] = {pair[0]:g} and [{there!r}, {here!r}] = "
+                f"{pair[1]:g} are no edge in the {convention!r} convention. Correct them"
+                + (f", or name the convention {fitting[0]!r}." if fitting else ".")
             )
         edges += [(labels[a], mark, labels[b]) for mark in marks]
     return Graph(edges, labels, kind=kind or ("pag" if convention == "pcalg-pag" else None))
@@ -87,8 +86,8 @@ def to_matrix(graph: Graph, convention: str, allow_loss: bool = False) -> Any:
     convention
         See `from_matrix`.
     allow_loss
-        Leave out edges and latent marks that the matrix cannot hold. By default they raise
-        `LossError`, as do other roles and positions.
+        Leave out roles, positions and edges that the matrix cannot hold. By default they raise
+        `LossError`.
 
     Examples
     --------
@@ -113,7 +112,7 @@ def to_matrix(graph: Graph, convention: str, allow_loss: bool = False) -> Any:
         arrow = cells_for.get(frozenset(marks - {"<->"}), (0, 0))
         matrix[i, j], matrix[j, i] = cells_for.get(frozenset(marks), arrow)
     if convention == "lingam":
-        matrix[matrix == 2] = np.nan
+        matrix[matrix == _HIDDEN] = np.nan
     if not allow_loss:
         try:
             # No matrix states its kind: whoever reads one names that too.
@@ -122,6 +121,16 @@ def to_matrix(graph: Graph, convention: str, allow_loss: bool = False) -> Any:
             raise loss_error(f"the {convention} matrix", "edges that it has no code for") from None
         require_lossless(graph, returned, f"the {convention} matrix")
     return pd.DataFrame(matrix, index=list(index), columns=list(index))
+
+
+def _unweighted(pair: Cells, convention: str) -> Cells:
+    """The code that a pair of weights stands for. Two weights are one edge only if they agree."""
+    a, b = pair
+    if convention == "lingam" and math.isnan(a) and math.isnan(b):
+        return _HIDDEN, _HIDDEN
+    if convention not in ("adjacency", "lingam") or math.isnan(a + b):
+        return pair
+    return (1, 1) if a == b else (math.nan, math.nan) if a and b else (bool(a), bool(b))
 
 
 def _code(convention: str) -> Code:

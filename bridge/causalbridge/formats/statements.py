@@ -65,8 +65,11 @@ class Statements(ABC):
             if attributes:
                 described = True
                 self.describe(operands[-1], attributes)
+            start = tokens.start
             marks.append(read_mark(tokens.take()) or "")
             operands.append(self.operand())
+            if not (operands[-2] and operands[-1]):
+                raise tokens.error("this edge needs a node at each end.", start)
             attributes = self.attributes()
         if attributes and (described or not marks):
             self.describe(operands[-1], attributes)

@@ -4,11 +4,10 @@ import re
 from typing import Any
 
 from causalbridge.errors import did_you_mean
-from causalbridge.formats.attributes import assemble
+from causalbridge.formats.attributes import assemble, spellings
 from causalbridge.formats.marks import read_mark
 from causalbridge.formats.tokens import excerpt, syntax_error
 from causalbridge.graph.core import Graph
-from causalbridge.graph.names import Name, fresh_name
 
 HEADER = r"(?im:(?:.*+\n){0,20}?[ \t]*+Graph Nodes:)"
 _HEADING = re.compile(r"graph (nodes|edges|attributes):(.*)|[a-z ]++(?:\(.*\))?:", re.IGNORECASE)
@@ -41,12 +40,7 @@ def parse(text: str) -> Graph:
 
 
 def render(graph: Graph) -> str:
-    written: dict[Name, str] = {}
-    taken = set(graph.nodes)
-    for name in graph.nodes:
-        text = re.sub(r"[\s,;]|^\((?=.*\)$)|^$", "_", str(name))
-        written[name] = text if text == name else fresh_name(text, taken)
-        taken.add(written[name])
+    written = spellings(graph, r"[\s,;]|^\((?=.*\)$)|^$")
     listed = (f"({text})" if name in graph.latents else text for name, text in written.items())
     lines = ["Graph Nodes:", ";".join(listed), "", "Graph Edges:"]
     lines += [
