@@ -8,9 +8,9 @@ from .api.adjustment import is_adjustment_set as is_adjustment_set
 from .api.checking import ask as ask
 from .api.checking import crosscheck as crosscheck
 from .api.checking import doctor as doctor
-from .api.discovery import compare_graphs as compare_graphs
-from .api.discovery import compare_methods as compare_methods
-from .api.discovery import direction as direction
+from .api.comparison import compare_graphs as compare_graphs
+from .api.comparison import compare_methods as compare_methods
+from .api.comparison import direction as direction
 from .api.discovery import discover as discover
 from .api.discovery import independence_test as independence_test
 from .api.equivalence import consistent_extension as consistent_extension

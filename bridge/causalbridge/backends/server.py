@@ -6,10 +6,14 @@ import importlib.util
 import json
 import os
 import signal
+import sys
 import threading
+import traceback
 import warnings
+from collections.abc import Callable
 from importlib import metadata
 from queue import SimpleQueue
+from time import monotonic
 from typing import IO, Any
 
 from causalbridge.backends import wire
@@ -19,37 +23,53 @@ from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, fresh_name
 from causalbridge.queries.base import renamed
 
+LOADING_SECONDS = 180.0  # DoWhy imports in 2 to 10 s, and far slower before its bytecode is cached.
+STILL_LOADING = b'{"status": "loading"}\n'
+
 
 class _Overdue(BaseException):
     pass
 
 
 class _Deadline:
-    """Interrupts the main thread after some seconds. That spares the host a kill and a restart."""
+    """Interrupts the main thread after some seconds. That spares the host a kill and a restart.
 
-    def __init__(self, seconds: float) -> None:
+    A call that has been importing gets its time again, as loading is not what is being timed.
+    """
+
+    def __init__(self, seconds: float, on_extension: Callable[[], None]) -> None:
         self.passed = False
-        self._armed = True
-        self._timer = threading.Timer(seconds, self._interrupt)
+        self._seconds, self._on_extension = seconds, on_extension
+        self._over = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, args=[len(sys.modules)], daemon=True)
 
-    def __enter__(self) -> "_Deadline":
+    def __enter__(self) -> None:
         signal.signal(signal.SIGINT, self._on_signal)
-        self._timer.start()
-        return self
+        self._watcher.start()
 
     def __exit__(self, *_: object) -> None:
-        self._armed = False
-        self._timer.cancel()
+        self._over.set()
+        self._watcher.join()
 
-    def _interrupt(self) -> None:
-        self.passed = True
-        if hasattr(signal, "pthread_kill"):  # This one also ends a wait on a lock.
-            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
-        else:
-            _thread.interrupt_main()
+    def _watch(self, modules: int) -> None:
+        main = threading.main_thread().ident or 0
+        give_up = monotonic() + LOADING_SECONDS
+        while not self._over.wait(self._seconds):
+            frames = traceback.walk_stack(sys._current_frames()[main])
+            importing = any(frame.f_code.co_name == "_find_and_load" for frame, _ in frames)
+            if (importing or len(sys.modules) > modules) and monotonic() < give_up:
+                modules = len(sys.modules)
+                self._on_extension()
+                continue
+            self.passed = True
+            if hasattr(signal, "pthread_kill"):  # This one also ends a wait on a lock.
+                signal.pthread_kill(main, signal.SIGINT)
+            else:
+                _thread.interrupt_main()
+            return
 
     def _on_signal(self, *_: object) -> None:
-        if self._armed and self.passed:
+        if self.passed and not self._over.is_set():
             raise _Overdue
 
 
@@ -72,7 +92,8 @@ def serve(description: Any, requests: IO[bytes], replies: IO[bytes]) -> None:
     while True:
         request = json.loads(inbox.get())
         subject, query = wire.decode(request["question"])
-        send(_answer(handlers[query.name, request["call"]], subject, query, request["seconds"]))
+        deadline = _Deadline(request["seconds"], lambda: send(json.loads(STILL_LOADING)))
+        send(_answer(handlers[query.name, request["call"]], subject, query, deadline))
 
 
 def _load(backend: Backend) -> dict[str, Any]:
@@ -91,8 +112,7 @@ def _load(backend: Backend) -> dict[str, Any]:
     return {"status": "answered", "version": version}
 
 
-def _answer(handler: Handler, subject: Any, query: Any, seconds: float) -> dict[str, Any]:
-    deadline = _Deadline(seconds)
+def _answer(handler: Handler, subject: Any, query: Any, deadline: _Deadline) -> dict[str, Any]:
     try:
         with deadline:
             reply = {"status": "answered", "answer": wire.encode(_call(handler, subject, query))}

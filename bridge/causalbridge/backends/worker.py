@@ -18,11 +18,11 @@ from typing import IO, Any, Literal, TypeAlias
 
 from causalbridge.backends import wire
 from causalbridge.backends.descriptors import AnyQuery, Backend
+from causalbridge.backends.server import LOADING_SECONDS, STILL_LOADING
 from causalbridge.errors import BackendError
 
 Status: TypeAlias = Literal["answered", "unsupported", "crashed", "timed_out", "not_installed"]
 
-_START_SECONDS = 180.0  # DoWhy imports in 2 to 10 s, and far slower before its bytecode is cached.
 _GRACE_SECONDS = 1.5  # For a worker to stop a call by itself, before it is killed.
 _DECODING_BYTES_A_SECOND = 5e6
 _QUIET = {"MPLBACKEND": "Agg", "TQDM_DISABLE": "1", "HF_HUB_OFFLINE": "1"}
@@ -54,7 +54,7 @@ class Worker:
         with self._lock:
             if self._failure is None and not (self._process and self._process.is_alive()):
                 self.close()
-                greeting = self._exchange(self._setup(), _START_SECONDS)
+                greeting = self._exchange(self._setup(), LOADING_SECONDS)
                 self.version = greeting.pop("version", None)
                 if greeting["status"] == "not_installed":
                     greeting["detail"] = f"Install it with: {self.backend.install_command}"
@@ -133,7 +133,10 @@ class _Process:
             self._log.truncate(0)
             self._popen.stdin.write(request)
             self._popen.stdin.flush()
-        return self._lines.get(timeout=seconds + len(request) / _DECODING_BYTES_A_SECOND)
+        seconds += len(request) / _DECODING_BYTES_A_SECOND
+        while (line := self._lines.get(timeout=seconds)) == STILL_LOADING:
+            continue
+        return line
 
     def kill(self) -> None:
         with contextlib.suppress(OSError):

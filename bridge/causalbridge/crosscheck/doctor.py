@@ -13,8 +13,8 @@ from causalbridge.queries.equivalence import Cpdag
 from causalbridge.queries.separation import DSeparated
 
 # So plain that no known fault touches them: a failure here is the environment's.
-_GRAPH = Graph([("Z", "X"), ("Z", "Y"), ("X", "Y"), ("Y", "W")])
-_PROBES = (DSeparated("X", "W", "Y"), AdjustmentSet("X", "Y"), Cpdag())
+_GRAPH = Graph([("X", "M"), ("M", "Y")])
+_PROBES = (DSeparated("X", "Y", "M"), AdjustmentSet("X", "Y"), Cpdag())
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Checkup:
 
 
 def examine(workers: Sequence[Worker]) -> list[Checkup]:
-    rows = list(run([(_GRAPH, probe) for probe in _PROBES], workers, seconds=60))
+    rows = list(run([(_GRAPH, probe) for probe in _PROBES], workers, seconds=20))
     checkups = [_checkup(worker, rows) for worker in workers]
     broken = registry().broken.items()
     return checkups + [Checkup(name, None, None, False, "broken", why) for name, why in broken]

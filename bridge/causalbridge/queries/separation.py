@@ -55,6 +55,7 @@ class DSeparated(_Between[bool]):
     """Does `given` block every path between x and y?"""
 
     name = "d_separated"
+    seconds = 2.0  # It is a linear-time question.
     given: Nodes = Nodes(())
 
     def answer(self, subject: Graph) -> bool:
