@@ -26,7 +26,7 @@ _WORD_FOR = {mark: word for word, mark in WORDS.items()}
 _GUARDED = re.compile(r"'*[-=+@#]")
 _NUMBER = re.compile(r"[-+]?[\d.,]++(?:[eE][-+]?\d++)?")
 
-_COMMENT = re.compile(r"^[ \t]*+#.*", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*+#.*|\Asep=.$", re.MULTILINE)  # Excel may begin with sep=;
 _STATEMENT = re.compile(r"->|<-|--|-[o@]\s|[→←↔\[]|\{(?!['}])")
 
 Row = tuple[int, list[str]]
@@ -90,7 +90,8 @@ render_tsv = partial(_render, separator="\t")
 
 
 def _top(text: str) -> list[str]:
-    return [line[1] for line in islice(re.finditer(r"(?m)^[ \t]*+([^#\s].*)", text), _TOP)]
+    lines = re.finditer(r"(?m)^[ \t]*+\S.*", _COMMENT.sub("", text))
+    return [line[0] for line in islice(lines, _TOP)]
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:

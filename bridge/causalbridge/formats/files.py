@@ -126,6 +126,8 @@ def _parse(text: str, format: str | None, hint: str | None) -> Graph:
     if len(text) > MAX_BYTES:
         raise LimitError(f"The text is past the limit of {MAX_BYTES // 10**6} MB. Split it.")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if text.lstrip().startswith("```"):  # Pasted from Markdown. Line numbers stay as they were.
+        text = re.sub(r"(?m)^[ \t]*+```.*", "", text)
     if re.fullmatch(BLANK, text):
         raise FormatError("There is no graph in this text. Write edges such as X -> Y.")
     by_header = (name for name, each in FORMATS.items() if re.match(each.header, text))
