@@ -12,16 +12,15 @@ from itertools import count, islice
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from causalbridge.errors import LimitError
 from causalbridge.graph.names import Name
 from causalbridge.graph.orientation import Pattern
+from causalbridge.native.discovery.dataset import Flags, Floats
 from causalbridge.native.discovery.essential import EssentialGraph, Move, Step
-from causalbridge.native.discovery.scores import Columns, Floats, Score
+from causalbridge.native.discovery.scores import Columns, Score
 from causalbridge.progress import progress
 
-Flags: TypeAlias = NDArray[np.bool_]
 Offers: TypeAlias = Iterator[tuple[float, Move]]
 Entry: TypeAlias = tuple[float, int, int, Move, Offers]
 """On the heap: the loss, a tie-breaker, the edition of the offer, a move, and those after it."""

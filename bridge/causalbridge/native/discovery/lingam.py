@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from causalbridge.native.discovery.ges import Flags
-from causalbridge.native.discovery.scores import Columns, Floats, GaussianBIC
+from causalbridge.native.discovery.dataset import Flags, Floats
+from causalbridge.native.discovery.scores import Columns, GaussianBIC
 from causalbridge.progress import progress
 
 # The numbers in one batch of pairs, few enough to stay in the processor's cache.
@@ -177,6 +177,13 @@ def regress(correlation: Floats, dag: Sequence[Columns]) -> Floats:
         at = sorted(parents)
         weights[at, node] = np.linalg.solve(correlation[np.ix_(at, at)], correlation[at, node])
     return weights
+
+
+def normality(residuals: Floats) -> Floats:
+    """For each row, the p-value of D'Agostino and Pearson's test that it is Gaussian."""
+    from scipy.stats import normaltest
+
+    return np.asarray(normaltest(residuals, axis=1).pvalue)
 
 
 def _columns(flags: Flags) -> Columns:

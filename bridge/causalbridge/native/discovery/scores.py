@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from causalbridge.jit import kernel
+from causalbridge.native.discovery.dataset import Floats
 
-Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer]
 Columns: TypeAlias = frozenset[int]
 

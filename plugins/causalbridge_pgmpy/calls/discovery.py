@@ -1,0 +1,122 @@
+"""pgmpy's PC, GES and tests of independence, on data and on exact answers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from causalbridge import Graph, Knowledge, d_separated
+from causalbridge.plugin import Name, Unsupported, handles, needs
+from causalbridge.queries.dependence import IndependenceTest
+from causalbridge.queries.discovery import GES, PC, Discovery, arrows, columns
+from causalbridge.queries.oracle import OraclePC
+
+_TESTS = {"fisher-z": "FisherZ", "chi-square": "ChiSquare", "g-squared": "GSq"}
+_SCORES = {"gaussian-bic": "BICGauss", "discrete-bic": "BIC", "bdeu": "BDeu"}
+_ORIENT_RULES = {("sepset", "first"): None, ("max-p", "stronger"): "pvalue"}
+
+
+@handles(
+    PC,
+    "PC.fit",
+    honours=("alpha", "test", "depth", "colliders", "priority", "knowledge"),
+    note="where colliders clash it keeps one, and shows none as ambiguous",
+)
+def pc(table: Any, query: PC) -> Discovery:
+    problem = query.problem(table)
+    rules = {
+        rule
+        for (colliders, priority), rule in _ORIENT_RULES.items()
+        if colliders == query.colliders and query.priority in (priority, "ambiguous")
+    }
+    if not rules:
+        raise Unsupported(f"it has no {query.colliders} rule with priority {query.priority}")
+    frame, test = _test(problem.data, problem.settings.test)
+    settings = {"significance_level": query.alpha, "orient_rule": rules.pop()}
+    return Discovery(_pc(frame, test, problem, query.depth, **settings))
+
+
+@handles(OraclePC, "PC.fit", honours=("knowledge",))
+def pc_on_oracle(graph: Graph, query: OraclePC, **settings: Any) -> Graph:
+    import pandas as pd
+
+    def independent(x: Name, y: Name, given: Any, **_: Any) -> bool:
+        return d_separated(graph, x, y, list(given))
+
+    problem = query.problem(graph)
+    frame = pd.DataFrame({name: [0.0, 1.0] for name in problem.data.nodes})
+    return _pc(frame, independent, problem, None, **settings)
+
+
+def _as_enforced(graph: Graph, query: OraclePC) -> Mapping[str, Any]:
+    _, forbidden = arrows(query.problem(graph))
+    if not forbidden:
+        raise Unsupported("with no forbidden edge it has nothing to enforce")
+    return {"knowledge": Knowledge(forbidden=[*forbidden, *((b, a) for a, b in forbidden)])}
+
+
+@handles(
+    OraclePC,
+    "PC(enforce_expert_knowledge=True).fit",
+    definition=_as_enforced,
+    note="a forbidden edge goes in both directions, and a required one is given no direction",
+)
+def pc_enforcing(graph: Graph, query: OraclePC) -> Graph:
+    return pc_on_oracle(graph, query, enforce_expert_knowledge=True)
+
+
+@handles(GES, "GES.fit", honours=("score", "prior"))
+def ges(table: Any, query: GES) -> Discovery:
+    problem = query.problem(table)
+    name = problem.settings.score
+    if name not in _SCORES:
+        raise Unsupported(f"it has no {name} score")
+    frame = _frame(problem.data, categories=name != "gaussian-bic")
+    prior = {"equivalent_sample_size": query.prior} if name == "bdeu" else {}
+    score = needs(f"pgmpy.structure_score:{_SCORES[name]}")(frame, **prior)
+    found = needs("pgmpy.causal_discovery:GES")(scoring_method=score).fit(frame)
+    return Discovery(_pattern(found.causal_graph_, frame))
+
+
+@handles(IndependenceTest, "ci_tests", honours=("test", "categorical"))
+def independence_test(table: Any, query: IndependenceTest) -> float:
+    frame, test = _test(query.dataset(table)[0], query.chosen(table))
+    x, y, *given = frame.columns
+    return float(test.run_test(x, y, given)[1])
+
+
+def _test(data: Any, name: Any) -> tuple[Any, Any]:
+    if name not in _TESTS:
+        raise Unsupported(f"it has no test like {name}")
+    frame = _frame(data, categories=name != "fisher-z")
+    return frame, needs(f"pgmpy.ci_tests:{_TESTS[name]}")(frame)
+
+
+def _frame(data: Any, categories: bool) -> Any:
+    import pandas as pd
+
+    if data.incomplete:
+        raise Unsupported("it takes no missing values")
+    return pd.DataFrame(columns(data, categories)).astype("category" if categories else float)
+
+
+def _pc(frame: Any, test: Any, problem: Any, depth: int | None, **settings: Any) -> Graph:
+    required, forbidden = arrows(problem)
+    tiers = [list(tier) for tier in problem.knowledge.tiers if tier]
+    # It takes tiers only if every column has one. The forbidden edges say the same in any case.
+    whole = len(tiers) > 1 and sum(map(len, tiers)) == frame.shape[1]
+    knowledge = needs("pgmpy.causal_discovery:ExpertKnowledge")(
+        forbidden, required, tiers if whole else None
+    )
+    search = needs("pgmpy.causal_discovery:PC")(
+        variant="stable",
+        ci_test=test,
+        max_cond_vars=frame.shape[1] if depth is None else depth,
+        expert_knowledge=knowledge,
+        show_progress=False,
+        **settings,
+    )
+    return _pattern(search.fit(frame).causal_graph_, frame)
+
+
+def _pattern(pdag: Any, frame: Any) -> Graph:
+    edges = [(a, "--" if pdag.has_edge(b, a) else "->", b) for a, b in pdag.edges()]
+    return Graph(set(edges), list(frame.columns))
