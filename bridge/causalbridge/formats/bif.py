@@ -8,6 +8,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Any
 from urllib.parse import quote, unquote
@@ -15,6 +16,7 @@ from urllib.parse import quote, unquote
 import numpy as np
 
 from causalbridge.errors import FormatError, GraphError, did_you_mean
+from causalbridge.formats.json_networks import storable
 from causalbridge.formula.contraction import MAX_CELLS, require_room
 from causalbridge.graph.core import ROLES
 from causalbridge.graph.names import Name, fresh_name
@@ -34,6 +36,7 @@ _BLOCK = re.compile(
 _TYPE = re.compile(r"\btype\s+discrete\s*\[\s*(\d{1,9})\s*\]\s*\{([^{}]*)\}", re.I)
 _EXACT = re.compile(rf"property\s+{_PROPERTY}\s*=\s*([^\s;]+)")
 _ENTRY = re.compile(r"(table|default|property)\b(.*)", re.I | re.DOTALL)
+_UNBRACKETED = r"(?![^][()]{0,200}[])])"
 _UNSAFE = re.compile(r'[,;(){}|"\\]|[^\S ]|/(?=[/*])')
 
 
@@ -106,14 +109,12 @@ def render(network: Network) -> str:
         ]
         extras = {
             "name": node if node != names[node] else None,
-            "states": table.states if list(table.states) != own else None,
+            "states": storable(table.states) if list(table.states) != own else None,
             "roles": [role for role in ROLES if node in getattr(graph, role)] or None,
             "position": graph.positions.get(node),
         }
         if extras := {key: value for key, value in extras.items() if value is not None}:
-            lines.append(
-                f"  property {_PROPERTY} = {quote(json.dumps(extras, default=str), safe='')} ;"
-            )
+            lines.append(f"  property {_PROPERTY} = {quote(json.dumps(extras), safe='')} ;")
         lines.append("}")
     for node, table in tables.items():
         parents = ", ".join(names[parent] for parent in table.parents)
@@ -177,7 +178,7 @@ def _states(name: str, body: str) -> list[str]:
         raise FormatError(f"{name!r} needs a line such as: type discrete [ 2 ] {{ yes, no }};")
     count, listed = int(declared[1]), declared[2].strip().rstrip(",")
     # pgmpy writes commas within states unquoted. The declared count tells which commas separate.
-    for separator in (",", r",\s", r",(?![^][()]{0,200}[])])", r"\s+"):
+    for separator in (",", r",\s", f",{_UNBRACKETED}", rf",\s{_UNBRACKETED}", r"\s+"):
         states = re.split(separator, listed)
         if len(states) == count and (separator != r"\s+" or "," not in listed):
             return [_shown(state) for state in states]
@@ -248,8 +249,9 @@ def _cells(name: str, body: str, axes: list[list[str]], size: int) -> Any:
             return np.reshape(np.array(usual), shape)
     cells = np.full(shape, np.array(default or math.nan))
     filled = np.zeros(shape[:-1], bool)
+    numbered = [{state: k for k, state in enumerate(states)} for states in axes]
     for key, row in rows.items():
-        if filled[place := _place(name, key, axes)]:
+        if filled[place := _place(name, key, numbered)]:
             raise FormatError(f"{name!r} has two rows for ({_shown(key)}). Remove one.")
         cells[place], filled[place] = row, True
     if not (default or filled.all()):
@@ -259,21 +261,24 @@ def _cells(name: str, body: str, axes: list[list[str]], size: int) -> Any:
     return cells
 
 
-def _place(name: str, key: str, axes: list[list[str]]) -> tuple[int, ...]:
-    """The states that `key` lists. They may hold commas and spaces, so it is matched, not split."""
+def _place(name: str, key: str, axes: list[dict[str, int]]) -> tuple[int, ...]:
+    """The states that `key` lists."""
+    with suppress(KeyError, ValueError):
+        return tuple(axis[_shown(word)] for axis, word in zip(axes, key.split(","), strict=True))
+    # States hold commas, or only spaces part them, so try each state against what is left.
     readings: dict[str, tuple[int, ...]] = {key: ()}  # By the text still to be read.
     for states in axes:
         readings = {
             rest[len(state) :]: (*place, k)
             for left, place in readings.items()
             for rest in [left.lstrip(" ,\t\r\n")]
-            for k, state in enumerate(states)
+            for state, k in states.items()
             if rest[: len(state)].translate(_SHOW) == state
             and rest[len(state) : len(state) + 1] in " ,\t\r\n"
         }
     places = [place for rest, place in readings.items() if not rest.strip()]
     if len(places) != 1:
-        listed = "; ".join(", ".join(states[:10]) for states in axes)
+        listed = "; ".join(", ".join([*states][:10]) for states in axes)
         raise FormatError(
             f"The row ({_shown(key)[:200]}) of {name!r} needs one state of each parent: {listed}."
         )

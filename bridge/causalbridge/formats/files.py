@@ -1,10 +1,12 @@
-"""Reading and writing graphs, in whichever format the text or the file's name calls for."""
+"""Reading and writing graphs and networks, in the format that the text or file's name calls for."""
+
+from __future__ import annotations
 
 import os
 import re
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from causalbridge.errors import BridgeError, FormatError, LimitError, did_you_mean
 from causalbridge.formats import dagitty, dagitty_legacy, dot, edge_lists, gml, json, tetrad
@@ -15,6 +17,11 @@ from causalbridge.formats.losses import loss_error, require_lossless
 from causalbridge.formats.tokens import BLANK
 from causalbridge.graph.core import Graph
 
+if TYPE_CHECKING:  # A network needs numpy, which a graph does without.
+    from causalbridge.network.core import Network
+
+_BIF_HEADER = rf'{BLANK}(?i:network|variable)\s++(?:"[^"\n]*+"|[\w.-]++)\s*+\{{'
+
 
 class Format(NamedTuple):
     """A module of this folder with ``parse(text)`` and a writer. It is imported when needed."""
@@ -23,30 +30,32 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     header: str = "(?!)"  # How a text in this format begins, and no other does.
     writer: str = "render"
+    holds: tuple[str, ...] = ("graph",)  # Or the kinds of network.
 
 
 FORMATS = {
     "dagitty": Format("dagitty", (".dagitty", ".dag"), dagitty.HEADER),
     "dot": Format("dot", (".dot", ".gv"), dot.HEADER),
     "gml": Format("gml", (".gml",), gml.HEADER),
-    "json": Format("json", (".json",), json.HEADER),
+    "json": Format("json", (".json",), json.HEADER, holds=("graph", "discrete", "linear")),
     "tetrad": Format("tetrad", (".txt", ".tetrad"), tetrad.HEADER),
     "csv": Format("edge_lists", (".csv",), writer="render_csv"),
     "tsv": Format("edge_lists", (".tsv",), writer="render_tsv"),
     "edgelist": Format("edge_lists", (".edgelist", ".edges")),
+    "bif": Format("bif", (".bif",), _BIF_HEADER, holds=("discrete",)),
 }
 
 
-def read(path: PathLike, *, format: str | None = None) -> Graph:
-    """Read a graph from a file, which may be packed as .gz.
+def read(path: PathLike, *, format: str | None = None) -> Graph | Network:
+    """Read a graph, or a network if there are tables or coefficients, from a file or its .gz.
 
     Parameters
     ----------
     path
-        A file of dagitty, DOT, GML, Tetrad text, our JSON, an edge list, or edges as typed.
+        A file of dagitty, DOT, GML, Tetrad text, BIF, our JSON, an edge list, or edges as typed.
     format
-        "dagitty", "dot", "gml", "json", "tetrad", "csv", "tsv" or "edgelist". By default the
-        content and the suffix decide.
+        "dagitty", "dot", "gml", "json", "tetrad", "csv", "tsv", "edgelist" or "bif". By default
+        the content and the suffix decide.
 
     Examples
     --------
@@ -66,14 +75,14 @@ def read(path: PathLike, *, format: str | None = None) -> Graph:
 
 
 def write(
-    obj: Graph, path: PathLike, *, format: str | None = None, allow_loss: bool = False
+    obj: Graph | Network, path: PathLike, *, format: str | None = None, allow_loss: bool = False
 ) -> None:
-    """Write a graph to a file. If that fails, a file that was there is untouched.
+    """Write a graph or network to a file. If that fails, a file that was there is untouched.
 
     Parameters
     ----------
     obj
-        The graph.
+        The graph or network. Only BIF and JSON hold a network's numbers.
     path
         The suffix chooses the format, and a further .gz packs the file.
     format
@@ -91,8 +100,8 @@ def write(
     write_text(path, render(obj, format, allow_loss))
 
 
-def parse(text: str, format: str | None = None) -> Graph:
-    """Read a graph from text in any format, or from edges as people type them.
+def parse(text: str, format: str | None = None) -> Graph | Network:
+    """Read a graph or network from text in any format, or from edges as people type them.
 
     >>> parse("A->B->C, A<->C")
     <Graph admg: A -> B; B -> C; A <-> C>
@@ -100,17 +109,28 @@ def parse(text: str, format: str | None = None) -> Graph:
     return _parse(text, format, None)
 
 
-def render(graph: Graph, format: str, allow_loss: bool = False) -> str:
-    """The graph as text. It is read back, and any difference raises `LossError`.
+def render(obj: Graph | Network, format: str, allow_loss: bool = False) -> str:
+    """The graph or network as text. It is read back, and any difference raises `LossError`.
 
     >>> print(render(parse("X -> Y"), "csv"), end="")
     source,target
     X,Y
     """
-    if not isinstance(graph, Graph):
-        raise FormatError(f"Cannot write a {type(graph).__name__}. Pass it through cb.graph first.")
     chosen = _named(format)
-    text: str = getattr(_module(chosen), chosen.writer)(graph)
+    if not isinstance(obj, Graph):
+        from causalbridge.network.core import Network
+
+        if not isinstance(obj, Network):
+            raise FormatError(
+                f"Cannot write a {type(obj).__name__}. Pass it through cb.graph or cb.as_network."
+            )
+    if ("graph" if isinstance(obj, Graph) else obj.kind) not in chosen.holds:
+        if isinstance(obj, Graph) or "graph" not in chosen.holds:
+            raise FormatError(f"A {format} file needs discrete tables. Write this one as .json.")
+        if not allow_loss:
+            raise loss_error(format, "the tables" if obj.tables else "the coefficients")
+        obj = obj.graph
+    text: str = getattr(_module(chosen), chosen.writer)(obj)
     if not allow_loss:
         try:
             returned = _parse(text, None, format)
@@ -118,11 +138,20 @@ def render(graph: Graph, format: str, allow_loss: bool = False) -> str:
             raise
         except BridgeError as error:
             raise loss_error(format, f"the means to read it back ({error})") from None
-        require_lossless(graph, returned, format)
+        _require_same(obj, returned, format)
     return text
 
 
-def _parse(text: str, format: str | None, hint: str | None) -> Graph:
+def _require_same(obj: Graph | Network, returned: Any, format: str) -> None:
+    if isinstance(obj, Graph):
+        require_lossless(obj, returned, format)
+        return
+    require_lossless(obj.graph, returned.graph, format)
+    if changed := [node for node, states in obj.states.items() if states != returned.states[node]]:
+        raise loss_error(format, f"the type of the states of {changed[0]!r} (they become text)")
+
+
+def _parse(text: str, format: str | None, hint: str | None) -> Graph | Network:
     if len(text) > MAX_BYTES:
         raise LimitError(f"The text is past the limit of {MAX_BYTES // 10**6} MB. Split it.")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -135,8 +164,9 @@ def _parse(text: str, format: str | None, hint: str | None) -> Graph:
     module = _module(_named(format)) if format else None
     if module in (None, dagitty) and dagitty_legacy.recognises(text):
         module = dagitty_legacy
-    graph: Graph = (module or (edge_lists if edge_lists.recognises(text) else dagitty)).parse(text)
-    return graph
+    module = module or (edge_lists if edge_lists.recognises(text) else dagitty)
+    found: Graph | Network = module.parse(text)
+    return found
 
 
 def _named(format: str) -> Format:

@@ -1,44 +1,58 @@
 """Our own JSON, which holds everything. Files of an older version always open."""
 
+from __future__ import annotations
+
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from causalbridge.errors import FormatError, LimitError, did_you_mean
 from causalbridge.formats.tokens import excerpt, syntax_error
 from causalbridge.graph.core import ROLES, Graph
 
+if TYPE_CHECKING:  # A network needs numpy, which a graph does without.
+    from causalbridge.network.core import Network
+
 HEADER = r'\s*+\{\s*+"[^"]*+"\s*+:'
 VERSION = 1
 _LISTS = ("nodes", "edges", *ROLES, "positions")
-_KEYS = ("format", "version", "kind", *_LISTS)
+_NUMBERS = ("tables", "equations")
+_KEYS = ("format", "version", "kind", *_LISTS, *_NUMBERS)
 
 
-def parse(text: str) -> Graph:
+def parse(text: str) -> Graph | Network:
     return from_document(_load(text))
 
 
-def render(graph: Graph) -> str:
+def render(obj: Graph | Network) -> str:
     """One key a line, so that the file stays compact and easy to scan."""
     lines = (
         f'  "{key}": {json.dumps(value, ensure_ascii=False)}'
-        for key, value in to_document(graph).items()
+        for key, value in to_document(obj).items()
     )
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def to_document(graph: Graph) -> dict[str, Any]:
-    """The graph as data for `json.dumps`. No name is a key, so integers stay integers."""
-    content = graph.content()
-    content["positions"] = [(name, *point) for name, point in graph.positions.items()]
-    head = {"format": "causalbridge", "version": VERSION, "kind": graph.kind}
+def to_document(obj: Graph | Network) -> dict[str, Any]:
+    """`obj` as data for `json.dumps`. No name is a key, so integers stay integers."""
+    if not isinstance(obj, Graph):
+        from causalbridge.formats import json_networks
+
+        return to_document(obj.graph) | json_networks.to_document(obj)
+    content = obj.content()
+    content["positions"] = [(name, *point) for name, point in obj.positions.items()]
+    head = {"format": "causalbridge", "version": VERSION, "kind": obj.kind}
     return head | {key: content[key] for key in _LISTS}
 
 
-def from_document(document: Any) -> Graph:
+def from_document(document: Any) -> Graph | Network:
     _check(document)
     content = {key: document[key] for key in ("kind", *_LISTS) if key in document}
     content["positions"] = dict(map(_position, document.get("positions", ())))
-    return Graph(**content)
+    if document.keys().isdisjoint(_NUMBERS):
+        return Graph(**content)
+    from causalbridge.formats import json_networks
+
+    return json_networks.from_document(Graph(**content), document)
 
 
 def _load(text: str) -> Any:
@@ -68,7 +82,7 @@ def _check(document: Any) -> None:
     for key, value in document.items():
         if key not in _KEYS:
             raise FormatError(f"Unknown key {excerpt(key)}. {did_you_mean(key, _KEYS)}")
-        if key in _LISTS and not isinstance(value, list | tuple):
+        if key in _LISTS + _NUMBERS and not isinstance(value, list | tuple):
             raise FormatError(f'"{key}" must be a list. Put it in square brackets.')
     if not isinstance(document.get("kind", ""), str):
         raise FormatError('The "kind" must be text, such as "dag".')

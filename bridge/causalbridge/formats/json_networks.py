@@ -1,5 +1,6 @@
 """The keys that a network adds to our JSON: "tables" or "equations", with an entry a node."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +9,7 @@ from causalbridge.formats.tokens import excerpt
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, as_name
 from causalbridge.network.core import Network
-from causalbridge.network.mechanisms import Linear, Mechanism, Table
+from causalbridge.network.mechanisms import Linear, Mechanism, State, Table
 
 
 def to_document(network: Network) -> dict[str, Any]:
@@ -20,7 +21,7 @@ def to_document(network: Network) -> dict[str, Any]:
         ]
         return {"equations": equations}
     tables = [
-        {"node": node, "states": table.states, "parents": table.parents}
+        {"node": node, "states": storable(table.states), "parents": table.parents}
         | {"probabilities": table.probabilities.tolist()}
         for node, table in network.tables.items()
     ]
@@ -33,6 +34,11 @@ def from_document(graph: Graph, document: dict[str, Any]) -> Network:
     if len(found) < len(entries):
         raise FormatError("A node has two tables or equations. Remove one.")
     return Network.on(graph, found)
+
+
+def storable(states: Iterable[State]) -> list[State]:
+    """The `states`, with text for any that JSON has no type for."""
+    return [s if isinstance(s, str | int | float | None) else str(s) for s in states]
 
 
 def _mechanism(entry: Any) -> tuple[Name, Mechanism]:
