@@ -32,7 +32,7 @@ class Knowledge:
     required, forbidden
         Arrows, each as ``(cause, effect)`` or ``"cause -> effect"``.
     tiers
-        Groups of names, earliest first. Nothing causes a variable of an earlier tier.
+        Groups of names, earliest first. No arrow points into an earlier tier.
     forbid_within
         The tiers, counted from 0, whose members do not cause one another.
     next_only

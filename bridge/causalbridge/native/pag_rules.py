@@ -18,7 +18,7 @@ class Marks:
     walks too, and a walk is found in polynomial time.
     """
 
-    def __init__(self, names: Sequence[Name], pairs: Iterable[tuple[int, int]]) -> None:
+    def __init__(self, names: Sequence[Name], pairs: Iterable[Sequence[int]]) -> None:
         self.names = names
         self.end: list[dict[int, End]] = [{} for _ in names]  # end[a][b] stands at a.
         for a, b in pairs:

@@ -145,9 +145,11 @@ class Dataset:
     def digest(self) -> str:
         """The SHA-256 of the names and values, whatever the order of the columns."""
         digest = hashlib.sha256(repr(self.names).encode())
-        digest.update(
-            self.values.data if self.rows else repr(self.oracle and self.oracle.content()).encode()
-        )
+        if self.oracle is not None:
+            digest.update(repr(sorted(self.oracle.edges, key=repr)).encode())
+        digest.update(self.values.ravel().data)
+        if self.intervened is not None:
+            digest.update(self.intervened.ravel().data)
         return digest.hexdigest()
 
 
@@ -287,7 +289,7 @@ def _columns(matrix: NDArray[Any], order: list[int]) -> Floats:
 
 def _few_whole_numbers(values: Floats) -> Flags:
     head = values[:, :32]
-    chosen: Flags = ~(np.abs(head - np.rint(head)) > 0).any(axis=1)
+    chosen = np.asarray(~(np.abs(head - np.rint(head)) > 0).any(axis=1))
     for column in chosen.nonzero()[0]:
         found = pd.unique(values[column])
         found = found[~np.isnan(found)]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from causalbridge.graph.core import Graph
 from causalbridge.graph.edges import Edge, show
-from causalbridge.graph.names import Name, name_order, ordered
+from causalbridge.graph.names import Name, braces, name_order, ordered
 
 Pair = tuple[Name, Name]
 
@@ -29,6 +29,36 @@ class Separation(NamedTuple):
 
     given: frozenset[Name]
     p_value: float
+
+
+@dataclass(frozen=True)
+class TestResult:
+    """One test of whether `x` and `y` are independent `given` some columns."""
+
+    __test__ = False  # Its name would make pytest collect it.
+
+    x: Name
+    y: Name
+    given: tuple[Name, ...]
+    test: str
+    alpha: float
+    p_value: float
+    statistic: float | None
+    dof: float | None
+    rows: int
+
+    @property
+    def independent(self) -> bool:
+        """Whether the test fails to show dependence at the level `alpha`."""
+        return self.p_value > self.alpha
+
+    def __float__(self) -> float:
+        return self.p_value
+
+    def __str__(self) -> str:
+        verdict = "show no dependence" if self.independent else "are dependent"
+        given = f" given {braces(self.given)}" if self.given else ""
+        return f"{self.x} and {self.y} {verdict}{given} ({self.test}, p = {self.p_value:.2g})"
 
 
 @dataclass(frozen=True)
@@ -80,7 +110,7 @@ class Discovery:
     separations
         From PC and FCI: for a pair with no edge, in either order, the set given and the p-value.
     score, order, weights
-        The graph's score, the causal order, and each arrow's coefficient, where the method has them.
+        The graph's score, the causal order and each arrow's coefficient, if the method has them.
     sweep
         The runs, when a setting had several values. `graph` is then that of the first.
     frequencies

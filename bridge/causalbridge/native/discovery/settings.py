@@ -32,7 +32,7 @@ METHODS = {
 }
 TESTS = ("fisher-z", "chi-square", "g-squared", "mixed", "kernel", "oracle")
 SCORES = ("bic", "gaussian-bic", "discrete-bic", "bdeu", "mixed-bic")
-COLLIDERS = ("max-p", "sepset", "conservative", "majority")
+COLLIDERS = ("sepset", "max-p", "conservative", "majority", "union")
 PRIORITIES = ("ambiguous", "stronger", "first", "last")
 
 # Other spellings, the libraries' among them, without case or punctuation.
@@ -83,7 +83,7 @@ class Settings:
     alpha: float = 0.01
     test: str | CustomTest | None = None
     depth: int | None = None
-    colliders: str = "max-p"
+    colliders: str = "sepset"
     priority: str = "ambiguous"
     selection_bias: bool = True
     score: str | None = None

@@ -1,0 +1,188 @@
+"""PC (Spirtes and Glymour 1991): the skeleton, then knowledge, colliders and Meek's rules."""
+
+from collections.abc import Iterable
+from itertools import combinations
+
+import numpy as np
+
+from causalbridge.graph.core import Graph
+from causalbridge.graph.kinds import Kind
+from causalbridge.graph.orientation import Pattern
+from causalbridge.native.discovery.colliders import Colliders, Places
+from causalbridge.native.discovery.problem import Problem
+from causalbridge.native.discovery.result import Discovery
+from causalbridge.native.discovery.skeleton import Skeleton
+
+Arrow = tuple[int, int]
+
+
+def pc(problem: Problem) -> Discovery:
+    apart = problem.forbidden & problem.forbidden.T if problem.knowledge else None
+    skeleton = Skeleton(problem, apart if apart is not None and apart.any() else None)
+    colliders = Colliders(skeleton, problem.settings.colliders)
+    pattern = _CarefulPattern(colliders)
+    if problem.knowledge:
+        pattern.apply_knowledge(problem)
+    pattern.place_colliders(problem)
+    pattern.propagate()
+    pattern.find_unwanted_colliders()
+    return Discovery(
+        Graph((), problem.data.nodes).with_trusted_edges(pattern.edges(), pattern.kind()),
+        settings={"test": skeleton.test.name},
+        ambiguous=colliders.named(colliders.ambiguous | pattern.disputed),
+        conflicts=(*skeleton.conflicts(), *pattern.conflicts),
+        notes=tuple(skeleton.notes()),
+        separations=skeleton.separations,
+    )
+
+
+class _CarefulPattern(Pattern):
+    """A pattern for evidence that may contradict itself. It stays acyclic and reports clashes."""
+
+    def __init__(self, colliders: Colliders) -> None:
+        super().__init__(colliders.skeleton.names)
+        self.colliders = colliders
+        for node, around in enumerate(colliders.around):
+            self.adjacent[node].update(around)
+            self.undirected[node].update(around)
+        self.known: set[Arrow] = set()
+        self.frozen: set[Arrow] = set()  # Edges that stay undirected, in both orders.
+        self.disputed: set[Places] = set()
+        self.conflicts: list[str] = []
+
+    def apply_knowledge(self, problem: Problem) -> None:
+        implied = problem.forbidden.T & self.colliders.skeleton.adjacent & ~problem.required
+        for a, b in [*np.argwhere(problem.required).tolist(), *np.argwhere(implied).tolist()]:
+            if self._leads(b, (a,)):
+                self._freeze(
+                    a, b, "the knowledge forbids one direction, and the other makes a cycle"
+                )
+            else:
+                self.orient(a, b)
+                self.known.add((a, b))
+
+    def place_colliders(self, problem: Problem) -> None:
+        colliders, priority = self.colliders, problem.settings.priority
+        if priority in ("first", "last"):  # By the user's order of columns, as causal-learn does.
+            column = {name: place for place, name in enumerate(problem.data.nodes)}
+            at = [column[name] for name in self.names]
+            order = sorted(colliders.found, key=lambda t: (at[t[1]], *sorted((at[t[0]], at[t[2]]))))
+            order = order if priority == "first" else order[::-1]
+        else:
+            contested = self._contested([t for t in colliders.found if not self._overruled(t)])
+            colliders.reexamine(contested)
+            if priority == "ambiguous":
+                alpha = problem.settings.alpha
+                self._freeze_stand_offs([t for t in contested if colliders.doubt[t] <= alpha])
+            order = colliders.ranked()
+        for triple in order:
+            a, b, c = triple
+            ends = [end for end in (a, c) if (end, b) not in self.frozen]
+            if self._overruled(triple):
+                self._report(triple, "The tests make {} a collider, which the knowledge rules out.")
+                continue
+            if self._leads(b, ends):
+                self.disputed.add(triple)
+                # A collider that a later one overwrites keeps its other arrow.
+                ends = [end for end in ends if priority == "last" and not self._leads(b, (end,))]
+            for end in self.undirected[b].intersection(ends):
+                self.orient(end, b)
+
+    def propagate(self) -> None:
+        """Meek's rules, in rounds, so that an edge pulled both ways is seen to be."""
+        doubted: dict[int, list[Arrow]] = {}
+        for a, b, c in self.colliders.ambiguous | self.disputed:
+            doubted.setdefault(b, []).append((a, c))
+        pending: Iterable[int] = range(len(self.names))
+        while pending:
+            arrows = {e for a in pending for b in self.undirected[a] for e in ((a, b), (b, a))}
+            implied = {e for e in arrows - self.frozen if self._implied(*e, doubted.get(e[0], ()))}
+            pending = touched = set[int]()
+            for a, b in sorted(implied):
+                if (b, a) in implied:
+                    self._freeze(a, b, "the arrows around it imply both directions")
+                elif self._leads(b, (a,)):
+                    self._freeze(a, b, "one direction makes a cycle, and the other a new collider")
+                else:
+                    self.orient(a, b)
+                    touched.update((a, b), self.children[b])
+
+    def find_unwanted_colliders(self) -> None:
+        """Arrows that each had a reason can meet where the tests found no collider."""
+        found, unclear = self.colliders.found, self.colliders.ambiguous
+        for b, parents in enumerate(self.parents):
+            for a, c in combinations(sorted(parents), 2):
+                if c in self.adjacent[a] or (a, b, c) in found or (a, b, c) in unclear:
+                    continue
+                if {(a, b), (c, b)} <= self.known:
+                    self._report((a, b, c), "The knowledge makes {} a collider; the tests do not.")
+                else:
+                    self.disputed.add((a, b, c))
+
+    def kind(self) -> Kind:
+        """A CPDAG has the arrows that its colliders imply and no others, and some DAG fits it."""
+        implied = Pattern(self.names)
+        implied.adjacent = self.adjacent
+        implied.undirected = [set(nodes) for nodes in self.adjacent]
+        for b, parents in enumerate(self.parents):
+            for a in parents:
+                if len(parents - self.adjacent[a]) > 1:
+                    implied.orient(a, b)
+        implied.close()
+        return (
+            "cpdag" if implied.parents == self.parents and self.extension() is not None else "pdag"
+        )
+
+    def _overruled(self, triple: Places) -> bool:
+        a, b, c = triple
+        return (b, a) in self.known or (b, c) in self.known
+
+    def _contested(self, triples: list[Places]) -> list[Places]:
+        """Those of the colliders that have an arrow which another of them reverses."""
+        arrows = {(end, b) for a, b, c in triples for end in (a, c)}
+        return [(a, b, c) for a, b, c in triples if (b, a) in arrows or (b, c) in arrows]
+
+    def _freeze_stand_offs(self, firm: list[Places]) -> None:
+        contested = self._contested(firm)
+        self.disputed.update(contested)
+        arrows = {(end, b) for a, b, c in contested for end in (a, c)}
+        for a, b in sorted(arrows):
+            if (b, a) in arrows:
+                self._freeze(a, b, "colliders point into both its ends, as with a hidden cause")
+
+    def _implied(self, a: int, b: int, doubted: Iterable[Arrow]) -> bool:
+        """Whether a rule gives a -> b. Each leans on triples whose middle is a, so for the moment
+        the ends of the `doubted` ones count as adjacent."""
+        for x, y in doubted:
+            self.adjacent[x].add(y)
+            self.adjacent[y].add(x)
+        rule = self.meek_rule(a, b)
+        for x, y in doubted:
+            self.adjacent[x].remove(y)
+            self.adjacent[y].remove(x)
+        return rule > 0
+
+    def _leads(self, start: int, goals: Iterable[int]) -> bool:
+        """Whether a directed path runs from `start` to one of the `goals`."""
+        children, parents = self.children, self.parents
+        below, above = {start}, set(goals)
+        down, up = [start], list(above)
+        while down and up:  # From both ends in turn, so the smaller side bounds the work.
+            if not above.isdisjoint(further := children[down.pop()] - below):
+                return True
+            below |= further
+            down += further
+            if not below.isdisjoint(further := parents[up.pop()] - above):
+                return True
+            above |= further
+            up += further
+        return False
+
+    def _freeze(self, a: int, b: int, reason: str) -> None:
+        if (a, b) not in self.frozen:
+            self.frozen |= {(a, b), (b, a)}
+            self.conflicts.append(f"{self.names[a]} -- {self.names[b]} has no direction: {reason}.")
+
+    def _report(self, triple: Places, message: str) -> None:
+        self.disputed.add(triple)
+        self.conflicts.append(message.format(self.colliders.named([triple])[0]))

@@ -1,0 +1,176 @@
+"""The adjacency search of PC-stable (Colombo and Maathuis 2014), which FCI shares."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from causalbridge.errors import DataError
+from causalbridge.graph.names import Name, braces
+from causalbridge.native.discovery.dataset import Flags, Floats, Integers, listed
+from causalbridge.native.discovery.independence import choose_test
+from causalbridge.native.discovery.problem import Problem
+from causalbridge.native.discovery.result import Pair, Separation
+from causalbridge.native.discovery.testing import NOBODY, UNTESTED, Jobs
+from causalbridge.progress import progress
+
+
+class Separations(Mapping[Pair, Separation]):
+    """For each pair that some set separates, the set that did so with the largest p-value."""
+
+    def __init__(self, names: tuple[Name, ...]) -> None:
+        self.names = names
+        self.p_value = np.zeros((len(names), len(names)))  # 0 until the pair is separated.
+        self._row = np.zeros(self.p_value.shape, dtype=np.int32)
+        self._sets = np.empty((1, 0), dtype=np.intp)
+
+    def record(self, x: Integers, y: Integers, p_values: Floats, sets: Integers) -> None:
+        """Keep what improves on the record. A pair may come once in each order."""
+        better = (p_values > self.p_value[x, y]).nonzero()[0]
+        x, y, p_values, rows = x[better], y[better], p_values[better], np.zeros_like(better)
+        if sets.shape[1]:
+            (known, width), sets = self._sets.shape, sets[better]
+            grown = np.full((known + len(sets), max(width, sets.shape[1])), NOBODY)
+            grown[:known, :width], grown[known:, : sets.shape[1]] = self._sets, sets
+            self._sets, rows = grown, np.arange(known, len(grown))
+        self.p_value[x, y] = p_values
+        other = self.p_value[y, x]
+        wins = (p_values > other) | ((p_values == other) & (x < y))
+        x, y = x[wins], y[wins]
+        self.p_value[y, x] = p_values[wins]
+        self._row[x, y] = self._row[y, x] = rows[wins]
+
+    def sets(self, x: Integers, y: Integers) -> Integers:
+        """A padded row for each pair."""
+        return self._sets[self._row[x, y]]
+
+    def given(self, x: int, y: int) -> list[int]:
+        return [column for column in self._sets[self._row[x, y]].tolist() if column != NOBODY]
+
+    @cached_property
+    def _place(self) -> dict[Name, int]:
+        return {name: place for place, name in enumerate(self.names)}
+
+    def __getitem__(self, pair: Pair) -> Separation:
+        x, y = map(self._place.__getitem__, pair)
+        if not self.p_value[x, y]:
+            raise KeyError(pair)
+        given = frozenset(self.names[column] for column in self.given(x, y))
+        return Separation(given, float(self.p_value[x, y]))
+
+    def __iter__(self) -> Iterator[Pair]:
+        return ((self.names[x], self.names[y]) for x, y in np.argwhere(np.triu(self.p_value)))
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self.p_value)) // 2
+
+
+class Skeleton:
+    """Which pairs keep an edge. Making one runs the search.
+
+    A pair that the knowledge joins, or holds `apart`, is tested like any other: its separating
+    set decides colliders, and a disagreement is reported.
+    """
+
+    def __init__(self, problem: Problem, apart: Flags | None = None) -> None:
+        self.problem, self.names, self.apart = problem, problem.data.names, apart
+        self.alpha, self.depth = problem.settings.alpha, problem.settings.depth
+        self.test = choose_test(problem.data, problem.settings.test)
+        self.separations = Separations(self.names)
+        self.unseparated = ~np.eye(len(self.names), dtype=bool)
+        self.deepest = 0
+        """The size of the largest set that took an edge away."""
+        self.levels: list[Flags] = []
+        """The adjacencies when each size of set was tried. Kept only for the union rule."""
+        self._cut_short: dict[int, int] = {}
+        for size in progress(self._sizes(), "Adjacency search"):
+            self._search(size)
+
+    @property
+    def adjacent(self) -> Flags:
+        if not self.problem.knowledge:
+            return self.unseparated
+        joined = self.unseparated | self.problem.required | self.problem.required.T
+        return joined if self.apart is None else joined & ~self.apart
+
+    def separate(self, jobs: Jobs, smallest: int, largest: int) -> Floats:
+        """Run the `jobs`, take away the edges that they separate, and give their p-values."""
+        p_values, sets = self.test.best(jobs, smallest, largest)
+        found = (p_values > self.alpha).nonzero()[0]
+        if len(found):
+            x, y = jobs.source[found], jobs.target[found]
+            self.separations.record(x, y, p_values[found], sets[found])
+            self.unseparated[x, y] = self.unseparated[y, x] = False
+            self.deepest = max(self.deepest, smallest)
+        return p_values
+
+    def affordable(self, node: int, pool: int, targets: int, largest: int) -> int:
+        """The largest size, up to `largest`, at which the tests of one node are within budget."""
+        if self.depth is not None:
+            return min(largest, self.depth)
+        for size in range(1, min(largest, pool // 2) + 1):
+            if math.comb(pool, size) * targets > self.test.budget:
+                self._cut_short.setdefault(node, size - 1)
+                return size - 1
+        return largest
+
+    def conflicts(self) -> Iterator[str]:
+        """Where the tests disagree with what the knowledge says of an edge."""
+        for a, b in self.problem.knowledge.required:
+            if found := self.separations.get((a, b)):
+                yield (
+                    f"{a} -> {b} is required and was kept, but the two test as independent "
+                    f"given {braces(found.given)} (p = {found.p_value:.2g})."
+                )
+        if self.apart is not None:
+            for x, y in np.argwhere(np.triu(self.apart & self.unseparated)):
+                yield (
+                    f"The knowledge allows no edge between {self.names[x]} and {self.names[y]}, "
+                    "so there is none, but no set makes them independent."
+                )
+
+    def notes(self) -> Iterator[str]:
+        if incomplete := self.problem.data.incomplete:
+            yield (
+                f"Values are missing in {listed(incomplete)}, so each test used the rows that had "
+                "its columns. If the values decide which are missing, some edges may be spurious."
+            )
+        if self._cut_short:
+            crowded = listed(self.names[node] for node in self._cut_short)
+            yield (
+                f"There were too many sets to try at {crowded}, so not all those of more than "
+                f"{min(self._cut_short.values())} columns were tried. Some edges may be spurious. "
+                "Set depth to search further."
+            )
+
+    def _sizes(self) -> Iterator[int]:
+        for size in range(len(self.names) - 1):
+            self._degrees = self.adjacent.sum(axis=1)
+            # A target is no part of its own set, unless the knowledge took it out of the pool.
+            most = self._degrees.max() - (self.apart is None)
+            if size > (most if self.depth is None else min(most, self.depth)):
+                return
+            yield size
+
+    def _search(self, size: int) -> None:
+        pools, targets = self.adjacent, self.unseparated
+        if self.problem.settings.colliders == "union":
+            self.levels.append(pools.copy())
+        if not size:
+            jobs = Jobs.of(pools[:, :0], np.triu(targets))
+            for k in (self.separate(jobs, 0, 0) == UNTESTED).nonzero()[0]:
+                pair = listed([self.names[jobs.source[k]], self.names[jobs.target[k]]])
+                raise DataError(
+                    f"Too few rows have values for both of {pair} to test them. "
+                    "Add rows, or drop one of the columns."
+                )
+            return
+        most = int(self._degrees.max())
+        if math.comb(most, min(size, most // 2)) * len(targets) > self.test.budget:
+            costs = zip(self._degrees.tolist(), targets.sum(axis=1).tolist(), strict=True)
+            within = [self.affordable(n, *cost, size) == size for n, cost in enumerate(costs)]
+            targets = targets & np.array(within)[:, None]
+        self.separate(Jobs.of(pools, targets), size, size)
