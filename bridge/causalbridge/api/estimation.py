@@ -1,0 +1,195 @@
+"""The size of an effect, from a graph and data."""
+
+from __future__ import annotations
+
+import warnings
+from typing import TYPE_CHECKING, Any
+
+from causalbridge.backends.conversion import graph as as_graph
+from causalbridge.crosscheck.battery import named_effect
+from causalbridge.errors import QueryError, require_choice
+from causalbridge.formats.tables import as_table, hide_unmeasured, select_columns
+from causalbridge.graph.core import Graph
+from causalbridge.graph.names import Names, as_names
+from causalbridge.native.estimation import alternatives, engine
+from causalbridge.native.estimation.estimand import Wish, choose_estimand
+from causalbridge.native.estimation.methods import parse_method
+from causalbridge.native.estimation.result import Comparison, Estimate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def estimate(
+    g: Any,
+    data: Any,
+    x: Names | None = None,
+    y: Names | None = None,
+    method: str | None = None,
+    *,
+    adjust: Names | None = None,
+    frontdoor: Names | None = None,
+    instruments: Names | None = None,
+    modifiers: Names = (),
+    treatment_value: Any = None,
+    control_value: Any = None,
+    outcome_value: Any = None,
+    target: str = "average",
+    categorical: Names = (),
+    outcome_learner: Any = None,
+    treatment_learner: Any = None,
+    folds: int | None = None,
+    confidence: float | None = 0.95,
+    seed: int | None = 0,
+    diagnostics: bool = True,
+) -> Estimate:
+    """Estimate the effect of `x` on `y`, with an interval and diagnostics.
+
+    Parameters
+    ----------
+    g
+        A DAG or ADMG. A node with no column is latent. With `None`, the sets that are named
+        below are taken on trust.
+    data
+        A pandas or polars table, an array, a dict of columns or a path. It is never changed.
+    x, y
+        One or more treatments, and one outcome. By default, those that the graph marks.
+    method
+        By default the graph and the data decide. With an adjustment set: ``"doubly_robust"``,
+        ``"stratification"``, ``"regression"``, ``"linear"``, ``"weighting"`` or ``"matching"``.
+        Otherwise ``"frontdoor"``, ``"plug_in"``, ``"simulation"``, ``"instrument"`` or ``"2sls"``.
+    adjust, frontdoor, instruments
+        The sets to use, which are checked against the graph. Beside `frontdoor` or `instruments`,
+        `adjust` is what they are conditioned on.
+    modifiers
+        Nodes across which the effect may vary. The result has `.subgroups` for each.
+    treatment_value, control_value
+        What to compare; for several treatments, a list or dict. By default the two values of a
+        binary treatment, and one more unit of a dose.
+    outcome_value
+        Estimate the effect on the probability of this value of the outcome.
+    target
+        ``"average"``, ``"treated"`` or ``"controls"``.
+    categorical
+        Columns of numbers that are mere codes.
+    outcome_learner, treatment_learner
+        scikit-learn estimators to use in place of the built-in models. They are cloned.
+    folds
+        For cross-fitting: by default 5, or 2 above 50,000 rows.
+    confidence
+        The level of the interval, or `None` for no interval.
+    seed
+        Fixes the folds, resamples and learners.
+    diagnostics
+        If false, only the rows are counted, and no subgroups are estimated.
+
+    Raises
+    ------
+    NotIdentifiable
+        If the graph does not identify the effect, or not by the method or set that is given.
+    DataError
+        If the data cannot serve. The message names the column.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> random = np.random.default_rng(0)
+    >>> z = random.normal(size=5000)
+    >>> x = random.random(5000) < 1 / (1 + np.exp(1 - z**2 / 2))
+    >>> data = {"Z": z, "X": x, "Y": 2 * x + z**2 + random.normal(size=5000)}
+    >>> result = estimate("Z -> X; Z -> Y; X -> Y", data, "X", "Y")
+    >>> round(result.value, 1), result.estimand
+    (2.0, adjustment for {Z})
+    """
+    strategy, estimator = parse_method(method)
+    graph, table, wish = _question(g, data, x, y, modifiers)
+    z, mediators, movers = (
+        None if s is None else as_names(s) for s in (adjust, frontdoor, instruments)
+    )
+    wish = Wish(wish.x, wish.y, strategy, z, mediators, movers, wish.modifiers)
+    select_columns(table, [*(z or ()), *(mediators or ()), *(movers or ())])
+    options = engine.Options(
+        estimator,
+        treatment_value,
+        control_value,
+        outcome_value,
+        target,
+        as_names(categorical),
+        outcome_learner,
+        treatment_learner,
+        folds,
+        confidence,
+        seed or 0,
+        diagnostics,
+    )
+    result = engine.estimate(table, choose_estimand(graph, wish), options)
+    for warning in result.diagnostics.warnings if diagnostics else ():
+        warnings.warn(warning, stacklevel=2)
+    return result
+
+
+def compare_estimates(
+    g: Any,
+    data: Any,
+    x: Names | None = None,
+    y: Names | None = None,
+    method: str | None = None,
+    *,
+    limit: int = 5,
+    **options: Any,
+) -> Comparison:
+    """Estimate one effect from several valid sets, side by side.
+
+    If the graph and the models are right they all estimate the same number, so a gap is evidence
+    against one of those.
+
+    Parameters
+    ----------
+    g, data, x, y, method
+        As for `estimate`. A method keeps the comparison to its own kind of set.
+    limit
+        The most minimal adjustment sets, frontdoor sets and instruments to try, of each kind.
+    **options
+        The arguments of `estimate` from `treatment_value` on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> a, b, x, y = np.random.default_rng(0).normal(size=(4, 2000))
+    >>> data = {"A": a, "B": a + b, "X": a + x, "Y": 2 * (a + x) + a + b + y}
+    >>> found = compare_estimates("A -> X; A -> B; B -> Y; X -> Y", data, "X", "Y")
+    >>> [each.estimand.adjustment for each in found], found.agree
+    ([('B',), ('A',)], True)
+    """
+    strategy, estimator = parse_method(method)
+    graph, table, wish = _question(as_graph(g), data, x, y, ())
+    for name in options:
+        require_choice("option", name, engine.Options.__dataclass_fields__)
+    if not isinstance(limit, int) or limit < 1:
+        raise QueryError(f"The limit must be a whole number from 1, not {limit!r}.")
+    options["categorical"] = as_names(options.get("categorical"))
+    assert graph is not None
+    wish = Wish(wish.x, wish.y, strategy)
+    return alternatives.compare(graph, table, wish, engine.Options(estimator, **options), limit)
+
+
+def _question(
+    g: Any, data: Any, x: Names | None, y: Names | None, modifiers: Names
+) -> tuple[Graph | None, pd.DataFrame, Wish]:
+    graph, table = None if g is None else as_graph(g), as_table(data)
+    known = graph or Graph(nodes=as_names(x) + as_names(y))
+    if (
+        getattr(data, "ndim", 0) == 2
+        and not hasattr(data, "columns")
+        and isinstance(known.nodes[0] if known.nodes else "", int)
+    ):
+        table = as_table(table, range(table.shape[1]))  # Integer nodes are an array's columns.
+    xs, ys = named_effect(known, x, y)
+    if len(ys) > 1:
+        raise QueryError("An estimate has one outcome. Ask for each in turn.")
+    select_columns(table, xs + ys + as_names(modifiers))
+    return (
+        graph and hide_unmeasured(graph, table),
+        table,
+        Wish(xs, ys[0], modifiers=as_names(modifiers)),
+    )

@@ -1,0 +1,1 @@
+"""Estimate an effect from data: choose an estimand, fit it, and say how far to trust it."""

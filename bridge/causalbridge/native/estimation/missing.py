@@ -1,0 +1,30 @@
+"""Let the complete rows stand for the incomplete ones that they resemble."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.special import chdtrc, expit, xlogy
+
+from causalbridge.graph.names import Name
+from causalbridge.native.estimation.fitting import logistic
+from causalbridge.native.estimation.sample import Array, Sample
+from causalbridge.native.estimation.selection import PENALTY, select_design
+from causalbridge.native.estimation.terms import Matrix
+
+
+def completeness_weights(sample: Sample, complete: Array, whole: list[Name]) -> Array | None:
+    """One over each complete row's chance of being so, if the `whole` columns tell of it."""
+    if not whole or np.count_nonzero(~complete) < 10:
+        return None
+    event = 1.0 * complete
+    matrix = Matrix(select_design(sample, event, whole, binary=True), sample)
+    chance = expit(matrix.times(logistic(matrix, event, sample.weights, PENALTY)[0]))
+    gain = _log_likelihood(event, chance) - _log_likelihood(event, event.mean())
+    if not chdtrc(max(matrix.width - 1, 1), 2 * gain) < 0.001:
+        return None
+    weights: Array = 1 / np.maximum(chance[complete], 0.02 * event.mean())
+    return weights / weights.mean()  # type: ignore[no-any-return]
+
+
+def _log_likelihood(event: Array, chance: Array) -> float:
+    return float(np.sum(xlogy(event, chance) + xlogy(1 - event, 1 - chance)))
