@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from dowhy.gcm.causal_mechanisms import (
-    ConditionalStochasticModel,
+    ClassifierFCM,
     FunctionalCausalModel,
     ProbabilityEstimatorModel,
     StochasticModel,
@@ -45,8 +45,8 @@ class FixedDistribution(_Fixed, StochasticModel):  # type: ignore[misc]
         return self._states(self.table.probabilities, np.random.random(num_samples))
 
 
-class FixedTable(_Fixed, ConditionalStochasticModel, ProbabilityEstimatorModel):  # type: ignore[misc]
-    """A conditional table. It names no noise, so gcm draws no counterfactuals from it."""
+class FixedTable(_Fixed, FunctionalCausalModel, ProbabilityEstimatorModel):  # type: ignore[misc]
+    """A conditional table. Its uniform noise serves for sampling, and cannot be inferred."""
 
     def estimate_probabilities(self, parent_samples: Any) -> Any:
         columns = np.reshape(parent_samples, (len(parent_samples), -1)).T
@@ -57,16 +57,12 @@ class FixedTable(_Fixed, ConditionalStochasticModel, ProbabilityEstimatorModel):
         ]
         return self.table.probabilities[tuple(places)]
 
-    def draw_samples(self, parent_samples: Any) -> Any:
-        rows = self.estimate_probabilities(parent_samples)
-        return self._states(rows, np.random.random(len(rows)))
-
-
-class FixedFunction(FixedTable, FunctionalCausalModel):  # type: ignore[misc]
-    """A table of zeros and ones, whose noise is among its parents."""
-
     def draw_noise_samples(self, num_samples: int) -> Any:
-        return np.zeros((num_samples, 1))
+        return np.random.random((num_samples, 1))
 
     def evaluate(self, parent_samples: Any, noise_samples: Any) -> Any:
-        return self._states(self.estimate_probabilities(parent_samples), 0)
+        return self._states(self.estimate_probabilities(parent_samples), noise_samples)
+
+
+class FixedLabels(FixedTable, ClassifierFCM):  # type: ignore[misc]
+    """A table whose states are text. gcm knows a categorical node by this base class."""

@@ -41,7 +41,7 @@ def _to_gcm(network: Network, node: Any, parents: list[Any]) -> Any:
     from dowhy.gcm.ml.regression import create_linear_regressor_with_given_parameters
     from scipy.stats import norm
 
-    from causalbridge_dowhy.fixed_tables import FixedDistribution, FixedFunction, FixedTable
+    from causalbridge_dowhy.fixed_tables import FixedDistribution, FixedLabels, FixedTable
 
     mechanism = network.mechanisms[node]
     if isinstance(mechanism, Linear):
@@ -54,7 +54,7 @@ def _to_gcm(network: Network, node: Any, parents: list[Any]) -> Any:
         return FixedDistribution(mechanism)
     axes = [*map(mechanism.parents.index, parents), len(parents)]
     table = Table(mechanism.states, mechanism.probabilities.transpose(axes), parents)
-    kind = FixedFunction if table.deterministic else FixedTable
+    kind = FixedLabels if all(isinstance(state, str) for state in table.states) else FixedTable
     return kind(table, [network.states[parent] for parent in parents])
 
 

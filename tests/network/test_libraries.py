@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import causalbridge as cb
+from causalbridge.plugin import Unsupported
 from causalbridge.queries.inference import Counterfactual, Probability
 from causalbridge_dowhy.calls.inference import counterfactual_samples
 from causalbridge_pgmpy.calls.inference import causal_inference, variable_elimination
@@ -75,6 +76,19 @@ def test_gcm_samples_from_our_tables(network):
     assert isinstance(model, gcm.StructuralCausalModel) == network.structural
 
 
+def test_gcm_takes_text_states_as_categories():
+    from dowhy import gcm
+
+    np.random.seed(0)
+    network = SIDE_CAUSE.replace(
+        {"Y": cb.Table(["no", "yes"], SIDE_CAUSE.tables["Y"].probabilities, ["X", "W"])}
+    )
+    effect = gcm.average_causal_effect(
+        cb.convert(network, "dowhy"), "Y", {"X": lambda _: 1}, {"X": lambda _: 0}, None, 5000
+    )
+    assert effect == pytest.approx(0.4, abs=0.04)
+
+
 def test_a_fitted_gcm_model_serves_as_a_network():
     import networkx as nx
     from dowhy import gcm
@@ -107,7 +121,7 @@ def test_each_verdict_on_pgmpy_agrees_with_brute_force():
         network, query = Probability.draw(mixed_bag(rng, largest=5), rng)
         try:
             answer = (causal_inference if query.do else variable_elimination)(network, query)
-        except cb.plugin.Unsupported:
+        except Unsupported:
             continue
         both, seen = (brute.mass(network, query.given | e, query.do) for e in (query.event, {}))
         verdicts.append(query.judge(network, answer).verdict)

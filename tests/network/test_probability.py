@@ -73,6 +73,15 @@ def test_impossible_evidence_is_refused_even_where_it_does_not_bear_on_the_event
         cb.probability(network, {"coin": 1}, {"rain": "yes", "wet": 0})
 
 
+def test_a_grid_is_summed_in_a_sweep(monkeypatch):
+    monkeypatch.setattr(contraction, "_MOST_HELD", 2**17)  # Greedy orders need several times this.
+    tables, side = {}, 14
+    for k in range(side * side):
+        parents = [k - 1] * (k % side > 0) + [k - side] * (k >= side)
+        tables[k, *parents] = np.broadcast_to([0.3, 0.7], (2,) * (len(parents) + 1))
+    assert cb.probability(cb.Network.from_tables(tables), {k: 1}) == pytest.approx(0.7)
+
+
 def test_a_sum_too_large_is_refused_with_its_size():
     roots = {k: [0.5, 0.5] for k in range(40)}
     pairs = {(f"{a}&{b}", a, b): np.full((2, 2, 2), 0.5) for a in roots for b in range(a)}

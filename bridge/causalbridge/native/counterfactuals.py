@@ -1,6 +1,6 @@
 """Imagining: what would have happened to a unit, and bounds where the model cannot say."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -102,7 +102,8 @@ def _twin(
         added[copy] = Table(
             table.states, table.probabilities, [copies.get(p, p) for p in table.parents]
         )
-    return Network({**tables, **added}), copies
+    needed = factual | graph.ancestors(list(outcomes))
+    return Network({n: table for n, table in tables.items() if n in needed} | added), copies
 
 
 def bounds(network: Network, x: Name | Values, y: Name | Values) -> Bounds:
@@ -137,7 +138,8 @@ def _share(low: float, high: float, whole: float) -> Interval | None:
 
 def _binary(network: Network, named: Any, argument: str) -> tuple[Name, State, State]:
     """The node, the state that counts as present, and the other."""
-    node = next(iter(named)) if isinstance(named, Mapping) and len(named) == 1 else named
+    is_single = isinstance(named, Collection) and not isinstance(named, str) and len(named) == 1
+    node = next(iter(named)) if is_single else named
     network.mechanism(node)
     states = network.states.get(node, ())
     if len(states) != 2:

@@ -155,4 +155,5 @@ def _rows(
 def _parameters(node: Name, function: Any) -> tuple[Name, ...]:
     if not callable(function):
         raise GraphError(f"{node!r} needs a function of its parents, not {function!r}.")
-    return tuple(inspect.signature(function).parameters)
+    parameters = inspect.signature(function).parameters.values()
+    return tuple(each.name for each in parameters if each.default is each.empty)

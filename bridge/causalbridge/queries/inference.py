@@ -81,7 +81,7 @@ class Probability(_InNetwork):
     def battery(cls, subject: Network, x: tuple[Name, ...], y: tuple[Name, ...]) -> Iterable[Self]:
         if subject.kind != "discrete" or not x:
             return []
-        graph, unit = subject.graph, _unit(subject)
+        graph, unit = subject.graph, _unit(subject, y)
         event, cause = _some(unit, y), _some(unit, x)
         probes = [cls(event), cls(event, cause), cls(event, do=cause)]
         # Seeing mixed with doing: a cause of the treatment, another of the outcome, and an effect.
@@ -142,7 +142,7 @@ class Counterfactual(_InNetwork):
     def battery(cls, subject: Network, x: tuple[Name, ...], y: tuple[Name, ...]) -> Iterable[Self]:
         if not x or not subject.structural:
             return []
-        unit = _unit(subject)
+        unit = _unit(subject, y)
         if subject.kind == "linear":
             return [cls(y[0], unit, {node: unit[node] + 1 for node in x})]
         other = {n: subject.states[n][subject.states[n].index(unit[n]) - 1] for n in x}
@@ -181,9 +181,12 @@ def _within_limits(query: Probability, network: Network) -> bool:
     return True
 
 
-def _unit(network: Network) -> dict[Name, Any]:
-    """Values that can happen together."""
-    return {n: c.tolist()[0] for n, c in network.simulate(1, latents=True).items()}
+def _unit(network: Network, y: tuple[Name, ...]) -> dict[Name, Any]:
+    """Values that can happen together. The outcome is a rare one, which evidence moves most."""
+    units = network.simulate(100, latents=True)
+    outcomes = units[y[0]].tolist()
+    row = outcomes.index(min(outcomes, key=outcomes.count))
+    return {node: column.tolist()[row] for node, column in units.items()}
 
 
 def _some(unit: Values, nodes: Iterable[Name]) -> dict[Name, Any]:
