@@ -12,8 +12,8 @@ from tests.support.corpus import CORPUS, needs_corpus
 
 pytestmark = needs_corpus
 
-# dagitty does not check these two, and neither is ancestral.
-INVALID = {"mag_selection": "not a valid MAG", "pag_spirtes": "not a valid PAG"}
+# dagitty does not check that a MAG is ancestral.
+INVALID = {"mag_selection": "not a valid MAG"}
 
 
 def files(*patterns):

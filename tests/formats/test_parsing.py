@@ -87,6 +87,7 @@ GML = {
     ),
 }
 TETRAD = {
+    "Graph Nodes:\nX;Y;Z\n1. Z --> X\nEdges:\n2. Z --> Y\n3. X --> Y": FORK,
     "Graph Nodes:\nX,Y,Z\n\nGraph Edges:\n1. Z --> X dd nl\n2. Y <-- Z\n3. X --> Y [x]:0.9;": FORK,
     "A title\n\ngraph nodes:\n(U);X\nGraph Edges:\nU --> X\n\nGraph Attributes:\nBIC: -1": made(
         "U X", latents="U"

@@ -13,6 +13,7 @@ HEADER = r"(?im:(?:.*+\n){0,20}?[ \t]*+Graph Nodes:)"
 _HEADING = re.compile(r"graph (nodes|edges|attributes):(.*)|[a-z ]++(?:\(.*\))?:", re.IGNORECASE)
 # Notes such as "dd nl" or bootstrap frequencies may follow an edge.
 _EDGE = re.compile(r"(?:\d++\.\s++)?(\S.*?)\s([<o-]-[>o-]|->|<-|--)\s++(\S.*)")
+_NUMBERED = re.compile(r"\d++\.\s")
 _MARKS = {"->": "-->", "--": "---"}
 
 
@@ -26,12 +27,13 @@ def parse(text: str) -> Graph:
             section, line = (heading[1] or "other").lower(), (heading[2] or "").strip()
         if not line or (section != "nodes" and line.startswith(("#", "//"))):
             continue
-        if section == "nodes":
+        # A numbered edge counts under any heading, so that a mistyped one drops nothing.
+        if section == "edges" or (section and _NUMBERED.match(line) and _EDGE.fullmatch(line)):
+            edges.append(_edge(line, nodes, number, whole.index(line) + 1))
+        elif section == "nodes":
             for name in filter(None, map(str.strip, re.split(_separator(line), line))):
                 latent = name[0] == "(" and name[-1] == ")"
                 nodes[name[1:-1] if latent else name] = {"latent": True} if latent else {}
-        elif section == "edges":
-            edges.append(_edge(line, nodes, number, whole.index(line) + 1))
         elif section == "attributes" and line.startswith("kind:"):
             kind = line.removeprefix("kind:").strip()
     if not re.match(HEADER, text):
@@ -60,10 +62,12 @@ def _edge(line: str, nodes: dict[str, Any], number: int, column: int) -> tuple[s
     if not (edge := _EDGE.fullmatch(line)):
         message = f"expected an edge such as '1. X --> Y', but found {excerpt(line)}."
         raise syntax_error(number, column, message)
-    # causal-learn prints names with spaces, so take the most words that make a name.
-    words = edge[3].split(" ", 20)
-    starts = (" ".join(words[:size]) for size in range(len(words), 0, -1))
-    a, b = edge[1].rstrip(), next((name for name in starts if name in nodes), edge[3].split()[0])
+    a, b = edge[1].rstrip(), edge[3]
+    if b not in nodes:
+        # causal-learn prints names with spaces, so take the most words that make a name.
+        words = b.split(maxsplit=20)
+        starts = (" ".join(words[:size]) for size in range(len(words), 0, -1))
+        b = next((name for name in starts if name in nodes), words[0])
     for name, group in ((a, 1), (b, 3)):
         if name not in nodes:
             message = f"{excerpt(name)} is not under 'Graph Nodes:'. {did_you_mean(name, nodes)}"
