@@ -66,9 +66,10 @@ def _faults(kind: Kind, edges: Collection[Edge], flat: Flat) -> Iterator[str]:
         yield from _doubled_edges(edges)
     if kind == "cpdag":
         yield from _incomplete_pattern(edges, flat)
-    if kind in ("mag", "pag"):
-        yield from _not_ancestral(edges, flat)
+    # FCI on a finite sample often gives a PAG that is the class of no MAG. It must still be
+    # possible to read, draw and edit, so only the queries that rely on the class refuse it.
     if kind == "mag":
+        yield from _not_ancestral(edges, flat)
         yield from _not_maximal(edges, flat)
 
 

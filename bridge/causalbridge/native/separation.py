@@ -1,9 +1,10 @@
 """Separation in DAGs and ADMGs, and what follows from it."""
 
+import struct
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations
-from operator import not_
+from operator import itemgetter, not_
 from typing import Any, NamedTuple
 
 from causalbridge.graph.core import Graph
@@ -37,19 +38,22 @@ def d_separated_many(graph: Graph, queries: Iterable[tuple[Names, Names, Names]]
 
 def _plain_queries(graph: Graph, queries: list[Any]) -> list[bool] | None:
     """The answers, if every query is a sound one of two names and a collection of names."""
-    place = graph.flat.index.__getitem__
     try:
         xs, ys, givens = zip(*queries, strict=True)
         if not set(map(type, givens)) <= {tuple, list, set, frozenset}:
             return None
-        sizes = array("i", list(map(len, givens)))
-        nodes = [array("i", list(map(place, names))) for names in (xs, ys, chain(*givens))]
+        nodes = _packed(itemgetter(*xs, *ys, *chain.from_iterable(givens))(graph.flat.index))
     except (KeyError, TypeError, ValueError):
         return None
+    sizes = list(map(len, givens))
     if max(sizes) > len(graph.nodes):
         return None
-    separators.each_separates.run(graph.flat.new_board(), nodes[0], nodes[1], nodes[2], sizes)
-    return None if REFUSED in sizes else list(map(not_, sizes))
+    separators.each_separates.run(graph.flat.new_board(), nodes, results := _packed(sizes))
+    return None if REFUSED in results else list(map(not_, results))
+
+
+def _packed(numbers: Sequence[int]) -> "array[int]":
+    return array("i", struct.pack(f"{len(numbers)}i", *numbers))  # Faster than array("i", numbers).
 
 
 def minimal_separator(

@@ -65,11 +65,14 @@ def prepare(board: Board, criterion: int) -> int:
 def _passes(board: Board, size: int, criterion: int) -> int:
     if not begin(board, size, X | Y if criterion else 0):
         return finish(board, REFUSED)
+    # Start from the end that is downstream: from there a walk can only go up, and soon stops.
+    spread(board, ANCESTOR, X, PARENTS, 0, 0)
+    source, goal = (X, Y) if meet(board, Y, ANCESTOR) else (Y, X)
     cut = prepare(board, criterion)
     if criterion and meet(board, GIVEN, FORBIDDEN | LATENT):
         return finish(board, NONE)
     # Among the ancestors, a path through a closed collider can always be traded for an open one.
-    connected = walk(board, X, Y, Rules(GIVEN, ANCESTOR, ANCESTOR, X, cut)) != NONE
+    connected = walk(board, source, goal, Rules(GIVEN, ANCESTOR, ANCESTOR, X, cut)) != NONE
     return finish(board, NONE if connected else 0)
 
 
@@ -80,20 +83,18 @@ def passes(board: Board, size: int, criterion: int) -> int:
 
 
 @lean_kernel
-def each_separates(
-    board: Board,
-    xs: Sequence[int],
-    ys: Sequence[int],
-    given: Sequence[int],
-    sizes: MutableSequence[int],
-) -> None:
-    """Replace each of `sizes`, which counts a query's share of `given`, by what `passes` says."""
-    taken = 0
-    for query in range(len(xs)):
+def each_separates(board: Board, nodes: Sequence[int], sizes: MutableSequence[int]) -> None:
+    """Replace each of `sizes`, the size of one query's given set, by what `passes` says of it.
+
+    `nodes` holds each query's x, then each one's y, then all the given sets end to end.
+    """
+    count = len(sizes)
+    taken = 2 * count
+    for query in range(count):
         size = sizes[query]
-        board.queue[0], board.queue[1] = 4 * xs[query], 4 * ys[query] + 1
+        board.queue[0], board.queue[1] = 4 * nodes[query], 4 * nodes[count + query] + 1
         for k in range(size):
-            board.queue[2 + k] = 4 * given[taken + k] + 2
+            board.queue[2 + k] = 4 * nodes[taken + k] + 2
         taken += size
         sizes[query] = _passes(board, size + 2, SEPARATION)
 
