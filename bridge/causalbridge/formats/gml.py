@@ -14,7 +14,8 @@ from causalbridge.graph.names import Name
 
 _STRING = r'"[^"]*+"'
 HEADER = rf"{BLANK}(?:\w++\s++(?:{_STRING}|[\d.]++){BLANK})*+(?i:graph){BLANK}\["
-_LEXICON = lexicon(word=r'(?!/\*)[^\s\[\]"]++', string=_STRING)
+# DoWhy writes "directed 1node[", with no space after the number.
+_LEXICON = lexicon(word=r'\d++(?=(?:node|edge)\s*+\[)|(?!/\*)[^\s\[\]"]++', string=_STRING)
 _INTEGER = re.compile(r"[-+]?[0-9]+")
 _ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#x([0-9a-fA-F]{1,6})|(\w+));")
 
