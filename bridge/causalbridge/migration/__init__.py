@@ -1,0 +1,1 @@
+"""Audit a script that uses the libraries, and rewrite it."""
