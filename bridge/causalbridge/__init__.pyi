@@ -17,6 +17,7 @@ from .api.comparison import compare_methods as compare_methods
 from .api.comparison import direction as direction
 from .api.discovery import discover as discover
 from .api.discovery import independence_test as independence_test
+from .api.drawing import draw as draw
 from .api.equivalence import consistent_extension as consistent_extension
 from .api.equivalence import cpdag as cpdag
 from .api.equivalence import mag as mag
@@ -35,6 +36,9 @@ from .api.inference import counterfactual_bounds as counterfactual_bounds
 from .api.inference import distribution as distribution
 from .api.inference import fit as fit
 from .api.inference import probability as probability
+from .api.reporting import report as report
+from .api.robustness import edge_sensitivity as edge_sensitivity
+from .api.robustness import test_graph as test_graph
 from .api.separation import d_separated as d_separated
 from .api.separation import d_separated_many as d_separated_many
 from .api.separation import implied_independencies as implied_independencies
@@ -57,6 +61,8 @@ from .errors import WrongAnswer as WrongAnswer
 from .formats.files import read as read
 from .formats.knowledge import Knowledge as Knowledge
 from .formats.matrices import from_matrix as from_matrix
+from .formats.tables import as_table as as_table
+from .formats.tables import hide_unmeasured as hide_unmeasured
 from .formats.tables import read_table as read_table
 from .formula.derivation import Derivation as Derivation
 from .formula.derivation import Step as Step

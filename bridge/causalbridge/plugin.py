@@ -10,9 +10,10 @@ from causalbridge.backends.descriptors import (
     subsets,
 )
 from causalbridge.backends.hooks import hookimpl
+from causalbridge.errors import did_you_mean, require_choice
 from causalbridge.graph.core import ROLES, pattern
 from causalbridge.graph.edges import ENDS, Edge, End, edge_between
-from causalbridge.graph.names import Name, Names, as_name, as_names, fresh_name, ordered
+from causalbridge.graph.names import Name, Names, as_name, as_names, braces, fresh_name, ordered
 
 __all__ = [
     "ENDS",
@@ -26,6 +27,8 @@ __all__ = [
     "Unsupported",
     "as_name",
     "as_names",
+    "braces",
+    "did_you_mean",
     "edge_between",
     "fresh_name",
     "handles",
@@ -33,6 +36,7 @@ __all__ = [
     "needs",
     "ordered",
     "pattern",
+    "require_choice",
     "single",
     "subsets",
 ]

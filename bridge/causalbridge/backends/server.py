@@ -1,6 +1,7 @@
 """Inside a worker: load one library, then answer one line of JSON with another."""
 
 import _thread
+import faulthandler
 import importlib
 import importlib.util
 import json
@@ -45,11 +46,17 @@ class _Deadline:
 
     def __enter__(self) -> None:
         signal.signal(signal.SIGINT, self._on_signal)
+        self._arm_last_resort()
         self._watcher.start()
 
     def __exit__(self, *_: object) -> None:
         self._over.set()
         self._watcher.join()
+        faulthandler.cancel_dump_traceback_later()
+
+    def _arm_last_resort(self) -> None:
+        # A hang in C code stops every Python thread. If the host is gone too, only this ends it.
+        faulthandler.dump_traceback_later(2 * self._seconds + 5, exit=True)
 
     def _watch(self, modules: int) -> None:
         main = threading.main_thread().ident or 0
@@ -59,6 +66,7 @@ class _Deadline:
             importing = any(frame.f_code.co_name == "_find_and_load" for frame, _ in frames)
             if (importing or len(sys.modules) > modules) and monotonic() < give_up:
                 modules = len(sys.modules)
+                self._arm_last_resort()
                 self._on_extension()
                 continue
             self.passed = True

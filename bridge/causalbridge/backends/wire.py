@@ -25,6 +25,8 @@ def encode(value: Any) -> Any:
         return {"table": [[encode(name), *_column(column)] for name, column in value.items()]}
     if kind.__module__ == "numpy":
         return _array(value) if value.ndim else encode(value.item())
+    if kind.__module__.startswith("pandas") and not isinstance(value, Iterable):
+        return str(value)  # An interval or a time, as the name of a state.
     if isinstance(value, Mapping):
         return {"dict": [[encode(key), encode(part)] for key, part in value.items()]}
     if isinstance(value, Iterable):

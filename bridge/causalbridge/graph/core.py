@@ -284,6 +284,12 @@ class Graph:
         hidden = f", latent: {', '.join(map(str, ordered(self.latents)))}" if self.latents else ""
         return f"<Graph {self.kind}: {text}{hidden}>"
 
+    def _repr_svg_(self) -> str | None:
+        # Notebooks ask the object itself, so this one call has to go up the layers.
+        import causalbridge
+
+        return causalbridge.draw(self).svg if 0 < len(self.nodes) <= 100 else None
+
     @cached_property
     def _identity(self) -> tuple[object, ...]:
         roles = (getattr(self, role) for role in ROLES)

@@ -29,7 +29,9 @@ PREFERENCES: dict[Preference, int] = {"minimal": PRUNE, "smallest": PRUNE, "opti
 class Mistake:
     """Why a set is no adjustment set."""
 
-    kind: Literal["latent", "mediator", "collider", "descendant", "confounder", "reversed"]
+    kind: Literal[
+        "latent", "mediator", "collider", "descendant", "confounder", "reversed", "unsettled"
+    ]
     message: str
     path: Path | None = None
 
