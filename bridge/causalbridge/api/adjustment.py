@@ -1,6 +1,7 @@
 """Adjustment sets, frontdoor sets and instruments for the effect of x on y.
 
 Each function takes anything that `cb.graph` takes, and `backend` and `fallback` as `cb.ask` does.
+On a CPDAG, PDAG, MAG or PAG, an adjustment set is one that is valid in every graph of the class.
 """
 
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from causalbridge.graph.kinds import CAUSAL
 from causalbridge.graph.names import Name, Names
 from causalbridge.native import adjustment, frontdoor
 from causalbridge.native.adjustment import Criterion, Mistake, Preference
+from causalbridge.native.classes import adjustment as in_class
 from causalbridge.native.instruments import Effect, Instrument
 from causalbridge.queries.adjustment import AdjustmentSet, AdjustmentSets, IsAdjustmentSet
 from causalbridge.queries.frontdoor import FrontdoorSet, FrontdoorSets
@@ -39,8 +41,10 @@ def is_adjustment_set(
     True
     """
     # Here and below: making the query would take longer than answering it.
-    if backend == "native" and type(g) is Graph and g.kind in CAUSAL:
-        return adjustment.is_adjustment_set(g, x, y, z, criterion)
+    if backend == "native" and type(g) is Graph:
+        if g.kind in CAUSAL:
+            return adjustment.is_adjustment_set(g, x, y, z, criterion)
+        return in_class.is_adjustment_set(g, x, y, z, criterion)
     return answer(g, IsAdjustmentSet(x, y, z, criterion=criterion), backend, fallback)
 
 
@@ -88,8 +92,10 @@ def adjustment_set(
     >>> sorted(adjustment_set(g, "X", "Y")), sorted(adjustment_set(g, "X", "Y", "optimal"))
     (['Z'], ['P', 'Z'])
     """
-    if backend == "native" and type(g) is Graph and g.kind in CAUSAL and include == ():
-        return adjustment.adjustment_set(g, x, y, prefer, (), exclude, criterion)
+    if backend == "native" and type(g) is Graph and include == ():
+        if g.kind in CAUSAL:
+            return adjustment.adjustment_set(g, x, y, prefer, (), exclude, criterion)
+        return in_class.adjustment_set(g, x, y, prefer, (), exclude, criterion)
     query = AdjustmentSet(
         x, y, prefer=prefer, include=include, exclude=exclude, criterion=criterion
     )

@@ -1,6 +1,7 @@
 """Separation and paths.
 
 Each function takes anything that `cb.graph` takes, and `backend` and `fallback` as `cb.ask` does.
+On a CPDAG, PDAG, MAG or PAG, an answer holds in every graph of the class.
 """
 
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,8 @@ from causalbridge.graph.core import Graph
 from causalbridge.graph.kinds import CAUSAL
 from causalbridge.graph.names import Name, Names
 from causalbridge.native import separation as native
+from causalbridge.native.classes import separation as in_class
+from causalbridge.native.classes.members import class_of
 from causalbridge.native.paths import Path
 from causalbridge.queries.separation import (
     DSeparated,
@@ -34,8 +37,10 @@ def d_separated(
     (True, False)
     """
     # Making the query would take longer than answering it.
-    if backend == "native" and type(g) is Graph and g.kind in CAUSAL:
-        return native.d_separated(g, x, y, given)
+    if backend == "native" and type(g) is Graph:
+        if g.kind in CAUSAL:
+            return native.d_separated(g, x, y, given)
+        return in_class.d_separated(g, x, y, given)
     return answer(g, DSeparated(x, y, given), backend, fallback)
 
 
@@ -47,10 +52,10 @@ def d_separated_many(g: Any, queries: Iterable[tuple[Names, Names, Names]]) -> l
     >>> d_separated_many("A -> B -> C", [("A", "C", []), ("A", "C", ["B"])])
     [False, True]
     """
-    g = graph(g)
-    if g.kind in CAUSAL:
-        return native.d_separated_many(g, queries)
-    return [d_separated(g, *query) for query in queries]
+    members = class_of(graph(g))
+    if members.selection:
+        return [d_separated(members.graph, *query) for query in queries]
+    return native.d_separated_many(members.member, queries)
 
 
 def paths(

@@ -10,9 +10,17 @@ from typing import Literal, Self
 from causalbridge.errors import QueryError, require_choice
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, braces, ordered
-from causalbridge.native import adjustment
-from causalbridge.native.adjustment import CRITERIA, PREFERENCES, Criterion, Mistake, Preference
-from causalbridge.native.separation import d_separated
+from causalbridge.native.adjustment import (
+    CRITERIA,
+    PREFERENCES,
+    Criterion,
+    Mistake,
+    Preference,
+    causal_nodes,
+)
+from causalbridge.native.classes import adjustment
+from causalbridge.native.classes.members import EVERY_KIND, class_fault, class_of
+from causalbridge.native.classes.separation import d_separated
 from causalbridge.queries.base import (
     RIGHT,
     A,
@@ -29,7 +37,20 @@ from causalbridge.queries.separation import all_blocked
 
 
 @dataclass(frozen=True)
-class IsAdjustmentSet(EffectQuery[bool]):
+class _Adjustment(EffectQuery[A]):
+    kinds = EVERY_KIND
+
+    def check(self, subject: Graph) -> None:
+        super().check(subject)
+        class_of(subject).require_no_selection()
+
+    @classmethod
+    def battery(cls, subject: Graph, x: tuple[Name, ...], y: tuple[Name, ...]) -> Iterable[Self]:
+        return [] if class_fault(subject, effects=True) else [cls(x, y)]
+
+
+@dataclass(frozen=True)
+class IsAdjustmentSet(_Adjustment[bool]):
     """Does adjusting for z give the effect of x on y?"""
 
     name = "is_adjustment_set"
@@ -62,11 +83,14 @@ class IsAdjustmentSet(EffectQuery[bool]):
     @classmethod
     def battery(cls, subject: Graph, x: tuple[Name, ...], y: tuple[Name, ...]) -> Iterable[Self]:
         """The empty set, the best sets, and one set for each way of spoiling a good one."""
+        if class_fault(subject, effects=True):
+            return []
         good = adjustment.adjustment_set(subject, x, y) or frozenset()
         best = adjustment.adjustment_set(subject, x, y, "optimal") or frozenset()
         probes = [frozenset(), good, best, *(good - {node} for node in ordered(good)[:1])]
-        mediators = adjustment.causal_nodes(subject, x, y)
-        near = subject.descendants(x) | subject.ancestors(x + y)
+        member = class_of(subject).member
+        mediators = causal_nodes(member, x, y)
+        near = member.descendants(x) | member.ancestors(x + y)
         others = near.difference(good, x, y, subject.latents)
         spoiled: dict[str | None, frozenset[Name]] = {}
         for node in ordered(others & mediators)[:1] + ordered(others - mediators)[:100]:
@@ -82,7 +106,7 @@ class IsAdjustmentSet(EffectQuery[bool]):
 
 
 @dataclass(frozen=True)
-class _Search(EffectQuery[A]):
+class _Search(_Adjustment[A]):
     _: KW_ONLY
     include: Nodes = Nodes(())
     exclude: Nodes = Nodes(())
@@ -149,7 +173,7 @@ class AdjustmentSet(_Search[frozenset[Name] | None]):
                 z <= other or d_separated(graph, self.x, z - other, other)
             )
 
-        has_effect = set(self.y) <= graph.descendants(self.x)
+        has_effect = set(self.y) <= class_of(graph).member.descendants(self.x)
         return has_effect and no_worse(ours, theirs) and not no_worse(theirs, ours)
 
 

@@ -9,8 +9,11 @@ from random import Random
 from typing import Self
 
 from causalbridge.graph.core import Graph
+from causalbridge.graph.kinds import CAUSAL
 from causalbridge.graph.names import Name, Names, braces, ordered
-from causalbridge.native import paths, separation
+from causalbridge.native import paths
+from causalbridge.native.classes import separation
+from causalbridge.native.classes.members import EVERY_KIND, class_fault, class_of
 from causalbridge.native.paths import Path
 from causalbridge.native.separation import Independence
 from causalbridge.queries.base import (
@@ -40,7 +43,16 @@ _MOST_NODES_TO_LIST = 60
 
 
 @dataclass(frozen=True)
-class _Between(Query[Graph, A]):
+class _Separation(Query[Graph, A]):
+    kinds = EVERY_KIND
+
+    def check(self, subject: Graph) -> None:
+        super().check(subject)
+        class_of(subject)
+
+
+@dataclass(frozen=True)
+class _Between(_Separation[A]):
     x: Nodes = Nodes()
     y: Nodes = Nodes()
 
@@ -62,7 +74,7 @@ class DSeparated(_Between[bool]):
         return separation.d_separated(subject, self.x, self.y, self.given)
 
     def judge(self, subject: Graph, answer: bool) -> Judgement:
-        path = paths.open_path(subject, self.x, self.y, self.given)
+        path = separation.open_path(subject, self.x, self.y, self.given)
         if answer == (path is None):
             return RIGHT
         if path:
@@ -71,6 +83,8 @@ class DSeparated(_Between[bool]):
 
     @classmethod
     def battery(cls, subject: Graph, x: tuple[Name, ...], y: tuple[Name, ...]) -> Iterable[Self]:
+        if class_fault(subject):
+            return
         yield cls(x, y)
         # Around the effect: a true statement, and the same with a common descendant given.
         around = [n for node in (*x, *y) for n in (node, *subject.parents(node)[:3])]
@@ -94,6 +108,7 @@ class Paths(_Between[Iterable[Path]]):
     """Every path between x and y, open or blocked."""
 
     name = "paths"
+    kinds = CAUSAL | {"mag"}  # Elsewhere one path can be open in some members and not in others.
     given: Nodes = Nodes(())
 
     def answer(self, subject: Graph) -> Iterable[Path]:
@@ -135,7 +150,7 @@ class MinimalSeparator(_Between[frozenset[Name] | None]):
             return wrong(f"{ordered(hidden)[0]} is latent")
         if left_out := set(self.include) - answer:
             return wrong(f"it lacks {braces(left_out)}, which it was to include")
-        if path := paths.open_path(subject, self.x, self.y, answer):
+        if path := separation.open_path(subject, self.x, self.y, answer):
             return wrong(f"this path is open given {braces(answer)}: {path}")
         for node in ordered(answer.difference(self.include)) if self.minimal else ():
             if separation.d_separated(subject, self.x, self.y, answer - {node}):
@@ -154,7 +169,7 @@ class MinimalSeparator(_Between[frozenset[Name] | None]):
 
 
 @dataclass(frozen=True)
-class ImpliedIndependencies(Query[Graph, Iterable[Independence]]):
+class ImpliedIndependencies(_Separation[Iterable[Independence]]):
     """One independence for each pair of observed nodes that some set separates."""
 
     name = "implied_independencies"
@@ -168,7 +183,7 @@ class ImpliedIndependencies(Query[Graph, Iterable[Independence]]):
             x, y, given = statement
             if fault := stray(subject, {x, y}, ()) or stray(subject, given, (x, y)):
                 return wrong(f"{statement}: {fault}")
-            if path := paths.open_path(subject, x, y, given):
+            if path := separation.open_path(subject, x, y, given):
                 return wrong(f"{statement} is false, as this path is open: {path}")
             covered.add(frozenset((x, y)))
         for statement in self.answer(subject):
@@ -178,7 +193,8 @@ class ImpliedIndependencies(Query[Graph, Iterable[Independence]]):
 
     @classmethod
     def battery(cls, subject: Graph, x: tuple[Name, ...], y: tuple[Name, ...]) -> Iterable[Self]:
-        return [cls()] if len(subject.nodes) <= _MOST_NODES_TO_LIST else []
+        small = len(subject.nodes) <= _MOST_NODES_TO_LIST
+        return [cls()] if small and not class_fault(subject) else []
 
     @classmethod
     def draw(cls, graph: Graph, rng: Random) -> tuple[Graph, Self] | None:
@@ -186,7 +202,7 @@ class ImpliedIndependencies(Query[Graph, Iterable[Independence]]):
 
 
 @dataclass(frozen=True)
-class MarkovBlanket(Query[Graph, frozenset[Name]]):
+class MarkovBlanket(_Separation[frozenset[Name]]):
     """The least set of observed nodes that separates x from all other observed nodes."""
 
     name = "markov_blanket"
@@ -203,7 +219,7 @@ class MarkovBlanket(Query[Graph, frozenset[Name]]):
         ours = self.answer(subject)
         if missed := ours - answer:
             others = set(subject.nodes if self.include_latents else subject.observed)
-            path = paths.open_path(subject, self.x, others.difference(self.x, answer), answer)
+            path = separation.open_path(subject, self.x, others.difference(self.x, answer), answer)
             lacking = f"it lacks {braces(missed)}"
             return wrong(f"{lacking}, and leaves this path open: {path}" if path else lacking)
         if spare := answer - ours:
@@ -212,7 +228,7 @@ class MarkovBlanket(Query[Graph, frozenset[Name]]):
 
     @classmethod
     def battery(cls, subject: Graph, x: tuple[Name, ...], y: tuple[Name, ...]) -> Iterable[Self]:
-        return [cls(x[0])]
+        return [] if class_fault(subject) else [cls(x[0])]
 
     @classmethod
     def draw(cls, graph: Graph, rng: Random) -> tuple[Graph, Self] | None:
@@ -221,13 +237,15 @@ class MarkovBlanket(Query[Graph, frozenset[Name]]):
 
 def all_blocked(graph: Graph, x: Names, y: Names, given: Names, causal_too: bool = True) -> str:
     """Evidence that no path is open: the first few paths, and what blocks each."""
-    listed = islice(paths.paths(graph, x, y, given), 1000)
+    member = graph if graph.kind in Paths.kinds else class_of(graph).member
+    listed = islice(paths.paths(member, x, y, given), 1000)
     blocked = list(islice((p for p in listed if causal_too or p.kind != "causal"), 4))
     what = "path" if causal_too else "non-causal path"
     if not blocked:
         return f"no {what} is open"
     shown = "; ".join(f"{path} is {_state(path)}" for path in blocked[:3] if not path.is_open)
-    return f"every {what} is blocked: {shown}" + ("; and so on" if blocked[3:] else "")
+    where = "" if member is graph else ", as in this member of the class"
+    return f"every {what} is blocked{where}: {shown}" + ("; and so on" if blocked[3:] else "")
 
 
 def _state(path: Path) -> str:

@@ -5,8 +5,15 @@ from itertools import islice
 from causalbridge.crosscheck.battery import Effect
 from causalbridge.graph.core import Graph
 from causalbridge.graph.kinds import CAUSAL
-from causalbridge.graph.names import Name, braces
-from causalbridge.native.adjustment import adjustment_set, adjustment_sets, obstacle
+from causalbridge.graph.names import Name, braces, ordered
+from causalbridge.native.classes.adjustment import (
+    adjustment_set,
+    adjustment_sets,
+    how_to_settle,
+    obstacle,
+    unsettled_reason,
+)
+from causalbridge.native.classes.members import PATTERNS, class_fault, class_of
 from causalbridge.native.frontdoor import frontdoor_set
 from causalbridge.native.instruments import instruments
 from causalbridge.queries.base import describe
@@ -15,11 +22,11 @@ from causalbridge.queries.base import describe
 def headline(graph: Graph, effect: Effect) -> list[str]:
     x, y = effect
     title = f"Effect of {', '.join(map(str, x))} on {', '.join(map(str, y))}"
-    if graph.kind not in CAUSAL:
-        return [title]
+    if fault := class_fault(graph, effects=True):
+        return [f"{title}: this graph gives no answer", f"  {fault}"]
     sets = list(islice(adjustment_sets(graph, x, y), 4))
     lines = _adjust(graph, effect, sets) if sets else _do_otherwise(graph, effect)
-    if graph.descendants(x).isdisjoint(y):
+    if class_of(graph).possible_descendants(x).isdisjoint(y):
         lines.append("No causal path leads from the treatment to the outcome: the effect is zero.")
     if marked := (graph.adjusted | graph.selected).difference(x, y):
         lines.append(_given_marks(graph, effect, marked))
@@ -36,15 +43,24 @@ def _adjust(graph: Graph, effect: Effect, sets: list[frozenset[Name]]) -> list[s
 
 
 def _do_otherwise(graph: Graph, effect: Effect) -> list[str]:
-    lines = ["no adjustment set exists", f"This path stays open: {obstacle(graph, *effect)}"]
-    if mediators := frontdoor_set(graph, *effect):
+    members = class_of(graph)
+    if edges := members.unsettled(*effect):
+        return [
+            f"no adjustment set exists, as {unsettled_reason(graph, edges)}",
+            f"This path may be causal, or may not: {members.unsettled_path(*effect)}",
+            how_to_settle(graph),
+        ]
+    lines = ["no adjustment set exists"]
+    if path := obstacle(graph, *effect):
+        lines.append(f"This path stays open: {path}")
+    if graph.kind in CAUSAL | PATTERNS and (mediators := frontdoor_set(members.member, *effect)):
         lines.append(f"Use the frontdoor set {braces(mediators)}")
-    if found := instruments(graph, *effect):
+    if graph.kind in CAUSAL and (found := instruments(graph, *effect)):
         lines.append(f"Instruments, if the effect is linear: {describe(found)}")
     return lines
 
 
 def _given_marks(graph: Graph, effect: Effect, marked: frozenset[Name]) -> str:
-    kept = adjustment_set(graph, *effect, include=marked)
+    kept = adjustment_set(graph, *effect, include=ordered(marked))
     result = "no set is valid" if kept is None else f"adjust for {braces(kept)}"
     return f"The graph marks {braces(marked)} as adjusted or selected. With those given, {result}."
