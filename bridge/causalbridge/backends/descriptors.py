@@ -9,7 +9,6 @@ from typing import Any, TypeAlias, TypeVar
 
 from causalbridge.errors import BackendError
 from causalbridge.graph.core import Graph
-from causalbridge.graph.kinds import Kind
 from causalbridge.graph.names import Name
 from causalbridge.queries.base import Query
 
@@ -29,7 +28,7 @@ class Handler:
     query: type[AnyQuery]
     call: str
     run: Callable[[Any, Any], Any]
-    kinds: Collection[Kind]
+    kinds: Collection[str]
     honours: Collection[str]
     definition: Definition = field(hash=False)
     note: str | None
@@ -55,7 +54,7 @@ def handles(
     query: type[AnyQuery],
     call: str,
     *,
-    kinds: Collection[Kind] = ("dag",),
+    kinds: Collection[str] = ("dag",),
     honours: Collection[str] = (),
     definition: Definition | None = None,
     note: str | None = None,

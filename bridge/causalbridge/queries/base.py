@@ -16,7 +16,7 @@ from causalbridge.errors import QueryError, require_choice
 from causalbridge.graph.core import Graph
 from causalbridge.graph.edges import show
 from causalbridge.graph.kinds import CAUSAL, Kind
-from causalbridge.graph.names import Name, Names, as_names, braces, ordered
+from causalbridge.graph.names import Name, as_names, braces, ordered
 
 S = TypeVar("S")
 A = TypeVar("A")
@@ -51,7 +51,8 @@ class Nodes:
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __set__(self, query: object, names: Names) -> None:
+    # Not `Names`: in a frozen subclass, mypy takes this for the type of the field's value too.
+    def __set__(self, query: object, names: tuple[Name, ...] | Any) -> None:
         vars(query)[self.name] = as_names(names)
 
     def __get__(self, query: object, owner: type) -> tuple[Name, ...]:

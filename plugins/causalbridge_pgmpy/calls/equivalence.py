@@ -2,14 +2,13 @@
 
 import logging
 from logging.handlers import BufferingHandler
-from typing import Final
 
 from causalbridge import Graph
 from causalbridge.plugin import Unsupported, handles, needs
 from causalbridge.queries.equivalence import ConsistentExtension, Cpdag, MarkovEquivalent, Meek
 from causalbridge_pgmpy.graphs import bare, from_library
 
-_PATTERNS: Final = ("dag", "pdag", "cpdag")
+_PATTERNS = ("dag", "pdag", "cpdag")
 
 
 @handles(Cpdag, "DAG.to_pdag")

@@ -1,0 +1,7 @@
+"""Settings for every test and doctest."""
+
+import os
+
+# Test processes share the cores, and small matrices gain nothing from threads.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
