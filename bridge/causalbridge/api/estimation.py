@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import warnings
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from causalbridge.backends.conversion import graph as as_graph
+from causalbridge.backends.registry import registry
+from causalbridge.crosscheck.ask import ask
 from causalbridge.crosscheck.battery import named_effect
-from causalbridge.errors import QueryError, require_choice
+from causalbridge.errors import BackendError, QueryError, require_choice
 from causalbridge.formats.tables import as_table, hide_unmeasured, select_columns
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Names, as_names
 from causalbridge.native.estimation import alternatives, engine
+from causalbridge.native.estimation.diagnostics import Diagnostics
 from causalbridge.native.estimation.estimand import Wish, choose_estimand
 from causalbridge.native.estimation.methods import parse_method
 from causalbridge.native.estimation.result import Comparison, Estimate
-
-if TYPE_CHECKING:
-    import pandas as pd
+from causalbridge.queries.estimation import EstimateQuery
 
 
 def estimate(
@@ -42,6 +47,8 @@ def estimate(
     confidence: float | None = 0.95,
     seed: int | None = 0,
     diagnostics: bool = True,
+    backend: str = "native",
+    fallback: bool = True,
 ) -> Estimate:
     """Estimate the effect of `x` on `y`, with an interval and diagnostics.
 
@@ -82,6 +89,9 @@ def estimate(
         Fixes the folds, resamples and learners.
     diagnostics
         If false, only the rows are counted, and no subgroups are estimated.
+    backend, fallback
+        A library to give the value, which comes with no interval. It takes a method and sets, but
+        no other option. If it cannot answer, the native engine does, unless `fallback` is false.
 
     Raises
     ------
@@ -123,6 +133,18 @@ def estimate(
         diagnostics,
     )
     result = engine.estimate(table, choose_estimand(graph, wish), options)
+    if backend != "native":
+        plain = graph is not None and not wish.modifiers and options == engine.Options(estimator)
+        query = EstimateQuery(
+            wish.x,
+            wish.y,
+            table,
+            method=estimator,
+            adjust=z,
+            frontdoor=mediators,
+            instruments=movers,
+        )
+        result = _from_library(result, graph if plain else None, query, backend, fallback)
     for warning in result.diagnostics.warnings if diagnostics else ():
         warnings.warn(warning, stacklevel=2)
     return result
@@ -173,16 +195,35 @@ def compare_estimates(
     return alternatives.compare(graph, table, wish, engine.Options(estimator, **options), limit)
 
 
+def _from_library(
+    ours: Estimate, graph: Graph | None, query: EstimateQuery, backend: str, fallback: bool
+) -> Estimate:
+    registry().backend(backend)
+    if graph is None and not fallback:
+        raise BackendError(
+            f"{backend} needs a graph, and takes no such options. Allow the fallback."
+        )
+    answer = graph and ask(graph, query, backend, fallback)
+    if not answer or answer.fallback:
+        return replace(ours, reason=f"{ours.reason} (native, since {backend} cannot answer)")
+    rows = ours.diagnostics
+    return replace(
+        ours,
+        value=answer.value,
+        method=f"{answer.backend} {answer.version} {answer.call}",
+        reason=f"as asked; the native estimate is {ours.value:.6g}",
+        diagnostics=Diagnostics(rows.rows, rows.rows_dropped, rows.missing),
+        **dict.fromkeys(["standard_error", "interval", "confidence", "effects"]),
+        assumptions=(),
+    )
+
+
 def _question(
     g: Any, data: Any, x: Names | None, y: Names | None, modifiers: Names
 ) -> tuple[Graph | None, pd.DataFrame, Wish]:
     graph, table = None if g is None else as_graph(g), as_table(data)
     known = graph or Graph(nodes=as_names(x) + as_names(y))
-    if (
-        getattr(data, "ndim", 0) == 2
-        and not hasattr(data, "columns")
-        and isinstance(known.nodes[0] if known.nodes else "", int)
-    ):
+    if isinstance(data, np.ndarray) and data.ndim == 2 and all(type(n) is int for n in known.nodes):
         table = as_table(table, range(table.shape[1]))  # Integer nodes are an array's columns.
     xs, ys = named_effect(known, x, y)
     if len(ys) > 1:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import csv
 import gzip
 import io
 import os
-import re
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -16,16 +13,14 @@ from typing import IO
 import pandas as pd
 
 from causalbridge.errors import BridgeError, FormatError, LimitError, require_choice
-from causalbridge.formats.table_layout import MISSING, decimal_mark, find_header, tidy
+from causalbridge.formats.table_layout import MISSING, decimal_mark, find_header, split_lines, tidy
 
 MAX_BYTES = 2**31
 """The most that a compressed file may unpack to."""
 MAX_CELLS = 10**9
 MAX_LINE = 2**22
 
-_SEPARATORS = ("\t", ";", ",", "|", " ")
 _SAMPLE_LINES = 200
-_DIGITS = re.compile(r"[-+\d\s,.eE*]+")
 
 
 def read_table(
@@ -45,7 +40,8 @@ def read_table(
 
     Examples
     --------
-    >>> path = getfixture("tmp_path") / "trial.csv"
+    >>> from tempfile import mkdtemp
+    >>> path = Path(mkdtemp(), "trial.csv")
     >>> _ = path.write_text("Trial of May\\n\\ndose;gain\\n1;0,5\\n2;*\\n")
     >>> read_table(path)
        dose  gain
@@ -81,7 +77,8 @@ def _parquet(path: Path) -> pd.DataFrame:
 
     with path.open("rb") as file:
         shape = parquet.read_metadata(file)
-        _require_cells(shape.num_rows * shape.num_columns)
+        if shape.num_rows * shape.num_columns > MAX_CELLS:
+            raise LimitError(f"it has over {MAX_CELLS:,} cells. Keep fewer rows or columns.")
         return _with_index(parquet.ParquetFile(file).read().to_pandas())
 
 
@@ -94,7 +91,10 @@ def _with_index(table: pd.DataFrame) -> pd.DataFrame:
 def _workbook(path: Path, sheet: str | int, decimal: str | None) -> pd.DataFrame:
     with zipfile.ZipFile(path) as archive:
         _require_bytes(sum(part.file_size for part in archive.infolist()))
-    cells = pd.read_excel(path, sheet, header=None, dtype=object, na_filter=False)
+    with pd.ExcelFile(path, "openpyxl") as book:
+        if isinstance(sheet, str):
+            require_choice("sheet", sheet, book.sheet_names)
+        cells = book.parse(sheet, header=None, dtype=object, na_filter=False)
     rows = [[str(cell).strip() for cell in row] for row in cells.head(_SAMPLE_LINES).to_numpy()]
     first, names = find_header(rows, cells.shape[1])
     body = cells[first:]
@@ -110,19 +110,18 @@ def _delimited(path: Path, decimal: str | None) -> pd.DataFrame:
             _require_bytes(raw.seek(MAX_BYTES + 1))
             raw.seek(0)
         text = io.TextIOWrapper(raw if raw.seekable() else io.BytesIO(raw.read()), "utf-8-sig")
-        lines = list(_head(text))
-        splits = (_split(lines, separator) for separator in _SEPARATORS)
-        separator, rows, width = next(filter(_is_table, splits), None) or _split(lines, "\x1f")
+        separator, rows, width = split_lines(list(_head(text)))
         first, names = find_header(rows, width)
         decimal = decimal or decimal_mark(cell for row in rows[first:] for cell in row)
         text.seek(0)
         for _ in range(first):
             text.readline()
-        # The spare column shows a row with a cell too many, which pandas would cut or shift.
+        # A spare column shows a row with a cell too many, which pandas would cut or shift.
+        width = max(map(len, [names, *rows[first:]])) + 1
         body = pd.read_csv(
             text,
             sep=r"\s+" if separator == " " else separator,
-            names=range(max(len(names), *map(len, rows[first:]), 0) + 1),
+            names=range(width),
             decimal=decimal or ".",
             skipinitialspace=True,
             na_values=MISSING,
@@ -145,34 +144,6 @@ def _head(text: IO[str]) -> Iterator[str]:
         yield line
 
 
-def _split(lines: list[str], separator: str) -> tuple[str, list[list[str]], int]:
-    """The cells of each line, and the most common number of them."""
-    if separator == " ":
-        lines = [" ".join(line.split()) for line in lines]
-    try:
-        rows = [next(csv.reader([ln], delimiter=separator, skipinitialspace=True)) for ln in lines]
-    except csv.Error:  # A whole wide line taken for one cell.
-        return separator, [], 1
-    rows = [[cell.strip() for cell in row] for row in rows]
-    widths = Counter(len(row) for row in reversed(rows) if any(row))
-    return separator, rows, max(widths, key=widths.__getitem__, default=1)
-
-
-def _is_table(split: tuple[str, list[list[str]], int]) -> bool:
-    """Whether the separator splits the rows, and the names above them too."""
-    separator, rows, width = split
-    filled = [row for row in rows if any(row)]
-    first = next((k for k, row in enumerate(filled) if len(row) == width), 0)
-    # Commas that leave the line of names whole, above cells such as "5 2", are decimal marks.
-    decimal = separator == "," and first > 0 and _DIGITS.fullmatch(",".join(filled[first]))
-    return width > 1 and not decimal
-
-
 def _require_bytes(size: int) -> None:
     if size > MAX_BYTES:
         raise LimitError(f"it unpacks to over {MAX_BYTES >> 30} GiB. Save it as Parquet.")
-
-
-def _require_cells(count: int) -> None:
-    if count > MAX_CELLS:
-        raise LimitError(f"it has over {MAX_CELLS:,} cells. Keep fewer rows or columns.")

@@ -1,18 +1,22 @@
-"""Find the table in a sheet as people lay it out: its header, its numbers and its gaps."""
+"""Find the table in a sheet as people lay it out: its separator, header, numbers and gaps."""
 
 from __future__ import annotations
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from causalbridge.errors import FormatError
 
 MISSING = ["", "*", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "<NA>"]
-# Among numbers these mean that there is none; among words they may be categories.
-_NO_NUMBER = {".", "-", "--", "\u2013", "\u2014", "none", "null", "na", "n/a", "n.a.", "nan", ""}
+# Among numbers these mean that there is none. Among words they may be categories.
+_NO_NUMBER = {".", "-", "--", "\u2013", "\u2014", "none", "null", "na", "n/a", "n.a.", "nan"}
+_SEPARATORS = ("\t", ";", ",", "|", " ")
+_COMMENTS = ("#", "//")
 _SPACES = " '\u00a0\u202f\u2019"
 _NUMBER = {
     mark: re.compile(
@@ -23,29 +27,42 @@ _NUMBER = {
 }
 
 
+class Split(NamedTuple):
+    separator: str
+    rows: list[list[str]]
+    width: int  # The most common number of cells in a row.
+
+
+def split_lines(lines: list[str]) -> Split:
+    """The first lines of a file as cells, by the first separator that splits most of them."""
+    for separator in _SEPARATORS:
+        split = _split(lines, separator)
+        if split.width > 1 and not (separator == "," and _commas_are_decimal(split)):
+            return split
+    return _split(lines, "\x1f")
+
+
 def find_header(rows: list[list[str]], width: int) -> tuple[int, list[str]]:
     """The place of the first row of data, and the names of the columns."""
-    filled = [
-        k for k, row in enumerate(rows) if any(row) and not row[0].startswith(("# ", "##", "//"))
-    ]
+    filled = [k for k, row in enumerate(rows) if any(row)]
     if not filled:
         raise FormatError("it is empty. Add a row of names and rows of data.")
-    most = max(sum(map(bool, rows[k])) for k in filled if len(rows[k]) >= width)
     # A title fills few cells, even when a spreadsheet pads it out with separators.
-    full = [k for k in filled if 2 * sum(map(bool, rows[k])) > most]
-    place = next((k for k in full if len(rows[k]) >= width), full[0])
+    counts = {k: sum(map(bool, rows[k])) for k in filled if len(rows[k]) >= width}
+    most = max(counts.values())
+    full = [k for k, count in counts.items() if 2 * count > most or _is_indexed(rows, k)]
+    while len(full) > 1 and _is_title(rows, *full[:3]):
+        del full[0]
+    place, names = full[0], rows[full[0]]
     above = rows[place - 1] if place - 1 in filled else []
-    if any(map(_is_number, rows[place])) and _are_words(above) and len(above) in (width - 1, most):
-        if len(above) > 1:  # R leaves out the name of the row labels; some end rows with a comma.
-            return place, ["", *above] if rows[place][-1] else above
-    below = [rows[k] for k in full if k > place]
-    if len(below) > 1 and place + 1 not in filled and _are_words(below[0]):
-        if any(map(_is_number, below[1])):  # A title that happens to hold separators.
-            place = full[full.index(place) + 1]
-    names = rows[place]
-    if all(_is_number(name) or name in MISSING for name in names):
-        if not all(name.isdigit() for name in names if name) or len(set(names)) < len(names):
-            return place, [f"X{k + 1}" for k in range(len(names))]
+    if _has_numbers(names) and len(above) == width - 1 and _names_a_row(above, rows[place:]):
+        # R leaves out the name of the row labels, and some programs end rows with a separator.
+        place, names = place - 1, ["", *above] if names[-1] else above
+    elif _is_data(names):
+        return place, [f"X{k + 1}" for k in range(len(names))]
+    elif names[0] == "#" and len(names) > width:  # As numpy's savetxt writes a header.
+        names = names[1:]
+    names = [names[0].removeprefix("# "), *names[1:]]
     for name, count in Counter(filter(None, names)).items():
         if count > 1:
             raise FormatError(f"two columns are named {name!r}. Rename or remove one.")
@@ -54,42 +71,108 @@ def find_header(rows: list[list[str]], width: int) -> tuple[int, list[str]]:
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that most of the `cells` must be using, if any shows it."""
-    votes = Counter(
-        marks[0]
-        for cell in cells
-        if len(marks := [mark for mark in ".," if _NUMBER[mark].fullmatch(cell)]) == 1
-    )
+    readings = ([mark for mark in ".," if _NUMBER[mark].fullmatch(cell)] for cell in cells)
+    votes = Counter(marks[0] for marks in readings if len(marks) == 1)
     return max(votes, key=votes.__getitem__, default=None)
 
 
 def tidy(body: pd.DataFrame, names: list[str], decimal: str | None) -> pd.DataFrame:
     """`body` under its `names`, with numbers as numbers, and without empty rows and margins."""
-    body = body.dropna(how="all")
+    body = _without_notes(body.dropna(how="all"), names)
     columns = {}
     for place, (_, column) in enumerate(body.items()):
         name = names[place] if place < len(names) else ""
         if not name and column.isna().all():
             continue
-        if place >= len(names) or not isinstance(body.index[0:0], pd.RangeIndex | pd.Index):
+        if place >= len(names):
             row = ", ".join(map(str, body[column.notna()].iloc[0].dropna()))
             raise FormatError(
                 f"the row ({row[:80]}) has more cells than the header has names. "
                 "Put quotes round any cell that holds the separator."
             )
         name = name or f"Unnamed: {place}"
-        columns[name] = column if column.dtype.kind != "O" else _typed(column, name, decimal)
+        columns[name] = _whole(
+            _typed(column, name, decimal) if column.dtype.kind == "O" else column
+        )
     return pd.DataFrame(columns, copy=False).reset_index(drop=True)
+
+
+def _split(lines: list[str], separator: str) -> Split:
+    if separator == " ":
+        lines = [" ".join(filter(None, re.split(r"[ \t\n]", line))) for line in lines]
+    try:
+        rows = [next(csv.reader([ln], delimiter=separator, skipinitialspace=True)) for ln in lines]
+    except csv.Error:  # A whole wide line was taken for one cell.
+        rows = [[line] for line in lines]
+    rows = [[cell.strip() for cell in row] for row in rows]
+    data = [row for row in rows if any(row) and not row[0].startswith(_COMMENTS)] or rows
+    widths = Counter(len(row) for row in reversed(data) if any(row))
+    return Split(separator, rows, max(widths, key=widths.__getitem__, default=1))
+
+
+def _commas_are_decimal(split: Split) -> bool:
+    """Whether commas leave the first line whole, and below it stand only inside numbers."""
+    first, *rest = (",".join(row) for row in split.rows if any(row))
+    numbers = (part for line in rest for part in line.split() if "," in part)
+    return "," not in first and all(map(_NUMBER[","].fullmatch, numbers))
+
+
+def _is_indexed(rows: list[list[str]], place: int) -> bool:
+    """Whether this is the header of one column, beside row labels that have no name."""
+    return len(rows[place]) == 2 and not rows[place][0] and not _has_numbers(rows[place])
+
+
+def _is_title(rows: list[list[str]], place: int, then: int, last: int | None = None) -> bool:
+    """Whether a row that has cells enough is set apart from a better header below it."""
+    apart = rows[place][0].startswith((*_COMMENTS, "sep=")) or not any(rows[place + 1])
+    labels = not _has_numbers(rows[then]) or rows[then][0].startswith(_COMMENTS)
+    too_long = len(rows[place]) > len(rows[then]) and rows[place][-1] and rows[place][0] != "#"
+    above_numbers = last is not None and (_has_numbers(rows[last]) or _is_title(rows, then, last))
+    comment = rows[place][0].startswith(_COMMENTS) and rows[place][0] != "#"
+    return bool(
+        labels and ((apart and above_numbers) or too_long or comment or (last is None and apart))
+    )
+
+
+def _names_a_row(names: list[str], rows: list[list[str]]) -> bool:
+    """Whether `names` is one short because rows start with a label or end with a separator."""
+    labels = [row[0] for row in rows if any(row)]
+    labelled = len(set(labels)) == len(labels) and not decimal_mark(labels)
+    return not _has_numbers(names) and (labelled or not rows[0][-1])
+
+
+def _is_data(row: list[str]) -> bool:
+    """Whether a first row holds values. Whole numbers that all differ are taken for names."""
+    cells = [cell for cell in row if cell]
+    numeric = all(_is_number(cell) or cell in MISSING for cell in cells) and _has_numbers(cells)
+    return numeric and (not all(map(str.isdigit, cells)) or len(set(cells)) < len(cells))
+
+
+def _without_notes(body: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Drop comments, repeats of the header, and lines of text under a column of numbers."""
+    start = next((place for place, name in enumerate(names) if name), 0)
+    if body.empty or (first := body.iloc[:, start]).dtype.kind != "O":
+        return body
+    text = first.astype(str).str.strip()
+    alone = body.count(axis=1).eq(1) & (sum(map(bool, names)) > 1)
+    notes = alone & (
+        text.str.startswith(_COMMENTS) | alone[::-1].cummin() & ~text.str.match(r"[-+.\d]")
+    )
+    repeats = text.eq(names[start])
+    for place, name in enumerate(names):
+        repeats &= (
+            not name or not repeats.any() or body.iloc[:, place].astype(str).str.strip().eq(name)
+        )
+    return body[~(notes | repeats)]
 
 
 def _typed(column: pd.Series, name: str, decimal: str | None) -> pd.Series:
     """A column that was read as text, as numbers if that is what all its cells hold."""
-    cells = {
-        cell: cell.strip() if isinstance(cell, str) else cell for cell in column.dropna().unique()
-    }
-    cells = {cell: None if text in MISSING else text for cell, text in cells.items()}
-    words = [t for t in cells.values() if isinstance(t, str) and t.lower() not in _NO_NUMBER]
-    numeric = words or any(isinstance(text, int | float) for text in cells.values())
-    if numeric and all(map(_is_number, words)):
+    cells: dict[Any, Any] = {cell: cell for cell in column.dropna().unique()}
+    texts = {cell: cell.strip() for cell in cells if isinstance(cell, str)}
+    cells |= {cell: None if text in MISSING else text for cell, text in texts.items()}
+    words = [t for t in texts.values() if t not in MISSING and t.lower() not in _NO_NUMBER]
+    if (words or len(texts) < len(cells)) and all(map(_is_number, words)):
         mark = decimal_mark(words) or decimal
         if mark is None and (unclear := [word for word in words if "," in word]):
             raise FormatError(
@@ -97,17 +180,25 @@ def _typed(column: pd.Series, name: str, decimal: str | None) -> pd.Series:
                 "separator. Say which mark is the decimal one, with decimal= or --decimal."
             )
         if all(map(_NUMBER[mark or "."].fullmatch, words)):
-            plain = str.maketrans({",": "", ".": "", "\u2212": "-"} | dict.fromkeys(_SPACES, ""))
-            plain[ord(mark or ".")] = "."
-            cells |= {cell: None for cell, text in cells.items() if isinstance(text, str)}
+            plain = str.maketrans(
+                dict.fromkeys(_SPACES + ".,", "") | {mark or ".": ".", "\u2212": "-"}
+            )
             numbers = {word: float(word.translate(plain)) for word in words}
-            cells |= {c: numbers.get(c.strip()) for c in cells if isinstance(c, str)}
+            cells |= {cell: numbers.get(text, float("nan")) for cell, text in texts.items()}
     return column.map(cells).infer_objects()
+
+
+def _whole(column: pd.Series) -> pd.Series:
+    """Floats that are all whole as integers, since an empty row must not change a column's type."""
+    if column.dtype.kind != "f" or not all(map(float.is_integer, column.head(20).tolist())):
+        return column
+    whole = (column.round() == column).all() and column.abs().max() < 2**53
+    return column.astype("int64") if whole else column
 
 
 def _is_number(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in _NUMBER.values())
 
 
-def _are_words(row: list[str]) -> bool:
-    return not any(map(_is_number, row))
+def _has_numbers(row: list[str]) -> bool:
+    return any(map(_is_number, row))

@@ -23,7 +23,7 @@ from causalbridge.native.estimation.terms import Matrix, additive
 Pair: TypeAlias = tuple[Array, Array]
 """Something of the treated arm, then of the control arm."""
 
-_LOGISTIC = "the log odds of treatment are linear in the covariates"
+_LOGISTIC = "The log odds of treatment are linear in the covariates"
 
 
 class Propensity:
@@ -116,10 +116,11 @@ def weighting(problem: Problem) -> Fit:
     influence = loadings * residuals
     if problem.wants_error:
         influence += propensity.correction(influence)
-    model = _LOGISTIC if problem.treatment_learner is None else "the treatment's model is right"
+    model = _LOGISTIC if problem.treatment_learner is None else "The treatment's model is right"
     error, chances = standard_error(influence), propensity.chances()
-    model = f"{model.capitalize()}."
-    return Fit(float(treated + control), error, model, loadings, residuals, propensities=chances)
+    return Fit(
+        float(treated + control), error, f"{model}.", loadings, residuals, propensities=chances
+    )
 
 
 def stratification(problem: Problem) -> Fit:
@@ -164,7 +165,7 @@ def _on_propensity(problem: Problem, weigh: Callable[[Array, Array, Array], Arra
     )
     outcome = regression(problem)
     assert outcome.effects is not None and outcome.residuals is not None
-    model = f"Either {_LOGISTIC}, or the outcome is in each arm."
+    model = f"{_LOGISTIC}, or else the outcome is linear in them within each arm."
     fit = _augmented(problem, (treated, control), outcome.effects, outcome.residuals, model)
     return replace(fit, propensities=propensity.chances())
 

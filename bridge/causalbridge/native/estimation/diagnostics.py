@@ -44,7 +44,7 @@ class Balance:
 
 @dataclass(frozen=True)
 class Sensitivity:
-    """What an unobserved confounder could do (Cinelli and Hazlett 2020; Chernozhukov et al. 2022)."""
+    """What an unobserved confounder could do (Chernozhukov, Cinelli et al. 2022)."""
 
     robustness_value: float
     """The share of both unexplained variances that it must explain to bring the effect to zero."""
@@ -198,10 +198,10 @@ def _warnings(problem: Problem, found: Diagnostics) -> Iterator[str]:
     if overlap and overlap.free_variance is not None and overlap.free_variance < 0.01:
         yield "Poor overlap: the covariates all but determine the treatment."
     if found.instrument_f is not None and found.instrument_f < WEAK:
-        robust = ", and the interval is Anderson and Rubin's" * (len(problem.contrast.x) == 1)
-        yield f"Weak instrument: the first-stage F is under {WEAK:g}. The value may be far off{robust}."
+        robust = " The interval allows for that." * (len(problem.contrast.x) == 1)
+        yield f"Weak instrument: first-stage F is under {WEAK:g}. The value may be far off.{robust}"
     if found.overidentification_p is not None and found.overidentification_p < 0.01:
         yield "The instruments disagree: one is invalid, or the effect differs between units."
     for name, pair in problem.contrast.values.items():
         if min(pair) < sample[name].min() or max(pair) > sample[name].max():
-            yield f"The values compared lie outside the range of {name}, so the effect is extrapolated."
+            yield f"A value compared is outside the range of {name}, so the effect is extrapolated."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +14,7 @@ from causalbridge.graph.names import Name
 from causalbridge.native.estimation.fitting import LeastSquares, logistic
 from causalbridge.native.estimation.sample import Array, Sample
 from causalbridge.native.estimation.selection import PENALTY, logit_weights, select_design
-from causalbridge.native.estimation.terms import Matrix, evaluate, own_terms
+from causalbridge.native.estimation.terms import Matrix, evaluate, line, own_terms
 from causalbridge.progress import progress
 
 Predict: TypeAlias = Callable[[Sample], Array]
@@ -45,8 +46,8 @@ class Automatic:
         self.boosted = bool(covariates) and self._trees_help(sample.take(rows), y[rows])
 
     def __call__(self, sample: Sample, y: Array) -> Predict:
-        if len(rows := np.arange(len(y))[sample.at_most(_TRAINING_ROWS)]) < len(y):
-            sample, y = sample.take(rows), y[rows]
+        rows = sample.at_most(_TRAINING_ROWS)
+        sample, y = sample.take(rows), y[rows]
         coefficients, residuals, weights = self._fit(sample, y)
         trees = self._trees(sample, residuals, weights, 150) if self.boosted else None
 
@@ -69,8 +70,16 @@ class Automatic:
     def _trees(self, sample: Sample, residuals: Array, weights: Array, rounds: int) -> Predict:
         from sklearn.ensemble import HistGradientBoostingRegressor
 
+        # Trees cut along one axis at a time, so products help them with curved interactions.
+        lines = [line(sample, name) for name in self.features]
+        smooth = [factor for factor in lines if not sample.is_discrete(factor.name)]
+        terms = [*zip(lines), *(combinations(smooth, 2) if len(smooth) <= 6 else ())]
+        # scikit-learn would find the bins itself, but takes seconds when rows have weights.
+        ranked = np.sort(evaluate(terms, sample, slice(None, None, len(sample) // 20_000 + 1)).T)
+        edges = [np.unique(row[:: len(row) // 250 + 1]) for row in ranked]
+
         def features(rows: Sample) -> Array:
-            return np.column_stack([rows[name] for name in self.features])
+            return np.column_stack(list(map(np.searchsorted, edges, evaluate(terms, rows).T)))
 
         unit = float(residuals.std()) or 1.0
         trees = HistGradientBoostingRegressor(

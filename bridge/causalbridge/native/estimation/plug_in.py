@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -12,6 +12,7 @@ from scipy.special import expit
 
 from causalbridge.errors import DataError
 from causalbridge.formula.evaluation import PositivityError
+from causalbridge.formula.expression import Formula, node_of
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, fresh_name, ordered
 from causalbridge.native.estimation.fitting import LeastSquares, logistic
@@ -28,14 +29,18 @@ Draw: TypeAlias = Callable[[Sample, np.random.Generator | None], Array]
 
 _RESAMPLES = 80
 _RESAMPLED_ROWS = 2000
+_NUDGE = 1e-4
 
 
 def plug_in(problem: Problem) -> Fit:
     """Count if the data allow it. A stratum with no rows calls for models."""
-    others = [name for name in problem.estimand.variables if name != problem.estimand.y]
+    formula = problem.estimand.formula
+    assert formula is not None
+    nodes = {node_of(variable) for term in formula.terms() for variable in term.variables}
+    others = ordered(nodes - {problem.estimand.y})
     if problem.contrast.has_arms and all(map(problem.sample.is_discrete, others)):
         try:
-            return _count(problem, others)
+            return _count(problem, formula, others)
         except PositivityError as error:
             stratum = ", ".join(
                 f"{name} = {problem.sample.label(name, code)}"
@@ -48,40 +53,40 @@ def plug_in(problem: Problem) -> Fit:
     return simulation(problem)
 
 
-def _count(problem: Problem, others: list[Name]) -> Fit:
+def _count(problem: Problem, formula: Formula, others: Sequence[Name]) -> Fit:
     """The mean of an outcome scaled to 0..1 is the chance that a coin with that bias shows 1."""
-    sample, y, formula = problem.sample, problem.estimand.y, problem.estimand.formula
-    assert formula is not None
+    sample, y, weights = problem.sample, problem.estimand.y, problem.sample.weights
     cells, span = sample.cells(others), float(np.ptp(problem.y)) or 1.0
-    scaled, sizes = (problem.y - problem.y.min()) / span, np.bincount(cells)
+    scaled, sizes = (problem.y - problem.y.min()) / span, np.bincount(cells, weights)
+    means = np.bincount(cells, weights * scaled) / sizes
     first = np.unique(cells, return_index=True)[1]
     table = pd.DataFrame({name: np.tile(sample[name][first], 2) for name in others})
-    table[y] = np.repeat([1, 0], len(sizes))
-    weight = fresh_name("weight", set(table))
+    table[y], weight = np.repeat([1, 0], len(sizes)), fresh_name("weight", {y, *others})
+    worlds = [{x: pair[side] for x, pair in problem.contrast.values.items()} for side in (0, 1)]
 
-    def effect(rows: Array | slice, counts: Array) -> float:
-        ones, total = (
-            np.bincount(cells[rows], each, len(sizes)) for each in (scaled[rows] * counts, counts)
-        )
-        table[weight] = np.concatenate([ones, np.maximum(total - ones, 0)])
-        treated, control = (
-            formula.evaluate(
-                table, {x: v[side] for x, v in problem.contrast.values.items()} | {y: 1}, weight
-            )
-            for side in (0, 1)
-        )
+    def effect(sizes: Array, means: Array) -> float:
+        table[weight] = np.concatenate([sizes * means, sizes * (1 - means)]).clip(0)
+        treated, control = (formula.evaluate(table, world | {y: 1}, weight) for world in worlds)
         return span * (treated - control)
 
-    value, error = effect(slice(None), sample.weights), np.nan
-    if problem.wants_error:
-        # A Bayesian bootstrap, in which no stratum ever empties. Like rows share one draw.
-        alike = pd.factorize(cells * 64 + np.round(scaled * 63).astype(int))[0]
-        _, rows, counts = np.unique(alike, return_index=True, return_counts=True)
-        scaled[rows] = np.bincount(alike, scaled) / counts
-        random = np.random.default_rng(problem.seed)
-        draws = progress(range(2 * _RESAMPLES), "Bootstrap")
-        error = float(np.std([effect(rows, random.gamma(counts)) for _ in draws], ddof=1))
-    return Fit(value, error, "")
+    value = effect(sizes, means)
+    if not problem.wants_error:
+        return Fit(value, np.nan, "")
+    # The delta method: nudge the size and mean of every cell by its standard error, along
+    # orthogonal directions. Those are all of them for a small table, and else a random few.
+    squares = (
+        np.bincount(cells, weights**2),
+        np.bincount(cells, (weights * (scaled - means[cells])) ** 2),
+    )
+    errors = np.concatenate([np.sqrt(squares[0]), np.sqrt(squares[1]) / sizes])
+    shape = len(errors), min(len(errors), 2 * _RESAMPLES)
+    directions = np.linalg.qr(np.random.default_rng(problem.seed).normal(size=shape))[0].T
+    slopes = [
+        (effect(*np.stack([sizes, means]) + _NUDGE * (errors * each).reshape(2, -1)) - value)
+        / _NUDGE
+        for each in progress(directions, "Standard error")
+    ]
+    return Fit(value, float(np.sqrt(np.mean(np.square(slopes)) * len(errors))), "")
 
 
 def simulation(problem: Problem) -> Fit:
@@ -194,11 +199,8 @@ class _Plan:
             return self.designs[*key, step]
 
         values = sample[node]
-        if node not in sample.labels and (
-            (sample.count(node) > 2
-            and node == self.problem.estimand.y)
-            or not sample.is_discrete(node)
-        ):
+        needs_levels = sample.count(node) == 2 or node != self.problem.estimand.y
+        if not (needs_levels and sample.is_discrete(node)):
             matrix = Matrix(design(0, sample, values, False), sample)
             coefficients = LeastSquares(matrix).coefficients(values)
             return _additive(matrix.design, coefficients, values - matrix.times(coefficients))

@@ -32,7 +32,7 @@ from causalbridge.native.estimation.terms import (
 PENALTY = 0.05
 """The ridge penalty of a logistic model whose terms were selected."""
 
-_ROUNDS = 4
+_ROUNDS = 5
 _PRODUCTS = 60
 _TERMS_A_ROUND = 20
 _CELLS = 5_000_000
@@ -70,6 +70,12 @@ def select_design(
             design = design.plus(*additive(sample.as_categories(found), found))
             fit, residuals = working_fit(Matrix(design, sample), y, binary)
         steps = [_best_step(fit, residuals, name) for name in numeric if name not in x]
+        steps += [
+            _best_step(fit, residuals, factor.name, term[:k] + term[k + 1 :], factor.at)
+            for term in design.terms
+            for k, factor in enumerate(term)
+            if factor.shape == "step"
+        ]
         costs = dict.fromkeys(curves, _CURVE_COST) | dict.fromkeys(steps, _PRODUCT_COST)
         costs = _products(fit, residuals, [*design.terms[1:], *costs], x) | costs
         picked = _forward(fit, residuals, costs, binary)
@@ -119,15 +125,22 @@ def _curves(sample: Sample, name: Name) -> Iterator[Term]:
         yield (Factor(name, "log", least, 1 / float(knots[5])),)
 
 
-def _best_step(fit: LeastSquares, residuals: Array, name: Name) -> Term:
-    """The step at which the residuals jump most."""
-    values = fit.matrix.sample[name]
-    order = np.argsort(values)
-    values, weights = values[order], fit.weights[order]
-    below = np.cumsum(weights)
-    gain = np.cumsum(weights * residuals[order]) ** 2 / (below * (below[-1] - below) + below[-1])
+def _best_step(
+    fit: LeastSquares, residuals: Array, name: Name, times: Term = (), near: float | None = None
+) -> Term:
+    """The step at which the residuals jump most, or the best new place for one that is `near`."""
+    sample = fit.matrix.sample
+    order = np.argsort(sample[name])
+    values, other = sample[name][order], evaluate([times], sample)[order, 0]
+    totals = np.cumsum((fit.weights * residuals)[order] * other)
+    sizes = np.cumsum(fit.weights[order] * other**2)
+    if near is None:
+        gain = totals**2 / (sizes * (sizes[-1] - sizes) + sizes[-1])
+    else:
+        old = np.searchsorted(values, near) - 1
+        gain = (totals - totals[old]) ** 2 / (abs(sizes - sizes[old]) + fit.weights.mean())
     place = int(np.argmax(gain[:-1] * (values[1:] > values[:-1])))
-    return (Factor(name, "step", float(values[place : place + 2].mean())),)
+    return product(times, (Factor(name, "step", float(values[place : place + 2].mean())),))
 
 
 def _is_categorical(fit: LeastSquares, residuals: Array, name: Name) -> bool:
