@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from math import isclose
 from typing import TYPE_CHECKING, TypeVar
 
-from causalbridge.errors import QueryError
+from causalbridge.errors import DataError, QueryError
 from causalbridge.graph.names import Name, Names, as_names
 from causalbridge.native.discovery.settings import TESTS, Settings, spelt
 from causalbridge.queries.base import RIGHT, Judgement, Nodes, Query
@@ -65,7 +65,10 @@ class IndependenceTest(_TwoColumns[float]):
         from causalbridge.native.discovery.independence import choose_test
 
         data, (x, y, *given) = self.dataset(subject)
-        return float(choose_test(data, self.chosen(subject)).one(x, y, given).p_value)
+        outcome = choose_test(data, self.chosen(subject)).one(x, y, given)
+        if outcome.p_value < 0:
+            raise DataError(f"{outcome.rows} rows are too few for {self}. Add rows or give less.")
+        return float(outcome.p_value)
 
     def judge(self, subject: pd.DataFrame, answer: float) -> Judgement:
         ours, test = self.answer(subject), self.chosen(subject)

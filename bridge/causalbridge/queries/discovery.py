@@ -58,17 +58,17 @@ class Discover(Settings, Query["pd.DataFrame", Discovery]):
 
         data = prepare(table, categorical=self.categorical)
         settings = Settings(self.method, **self.used())
+        known = as_knowledge(self.knowledge).matched(data.names)[0]
         if "score" in self.used():
-            score, data = choose_score(data, self.score)
-            settings = replace(settings, score=score)
-        elif "test" in self.used():
+            return choose_score(Problem(data, settings, known))
+        if "test" in self.used():
             if callable(self.test):
                 raise QueryError("A test of your own cannot go to a library. Name one of ours.")
             settings = replace(settings, test=choose_test(data, self.test).name)
         else:
             data.require_complete("LiNGAM")
             data = data.as_numbers("LiNGAM")
-        return Problem(data, settings, as_knowledge(self.knowledge).matched(data.names)[0])
+        return Problem(data, settings, known)
 
     def check(self, subject: pd.DataFrame) -> None:
         self.problem(subject)
@@ -76,7 +76,9 @@ class Discover(Settings, Query["pd.DataFrame", Discovery]):
     def answer(self, subject: pd.DataFrame) -> Discovery:
         problem = self.problem(subject)
         found = problem.solve()
-        return replace(found, method=self.method, settings=problem.settings.used())
+        return replace(
+            found, method=self.method, settings=problem.settings.used() | dict(found.settings)
+        )
 
     def judge(self, subject: pd.DataFrame, answer: Discovery) -> Judgement:
         from causalbridge.native.discovery.differences import explain

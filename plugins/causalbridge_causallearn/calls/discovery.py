@@ -21,7 +21,7 @@ from causalbridge.queries.oracle import OracleFCI, OraclePC
 
 _TESTS = {"fisher-z": "fisherz", "chi-square": "chisq", "g-squared": "gsq", "kernel": "kci"}
 _SCORES = {"gaussian-bic": "local_score_BIC", "bdeu": "local_score_BDeu"}
-_RULES = {"sepset": 0, "max-p": 1}
+_RULES = {"sepset": 0, "union": 0, "max-p": 1}
 _PRIORITIES = {"last": 0, "first": 2, "stronger": 3}
 _SEARCHES = "causallearn.search"
 
@@ -30,14 +30,14 @@ _SEARCHES = "causallearn.search"
     PC,
     "pc",
     honours=("alpha", "test", "depth", "colliders", "priority", "knowledge"),
-    note="where colliders clash it keeps one, and shows none as ambiguous",
+    note="it pools a pair's separating sets, and where colliders clash it keeps one",
 )
 def pc(table: Any, query: PC) -> Discovery:
     problem = query.problem(table)
     if query.colliders not in _RULES:
         raise Unsupported(f"it has no {query.colliders} rule")
     matrix, test = _test(problem.data, problem.settings.test)
-    usual = _PRIORITIES["first" if query.colliders == "sepset" else "stronger"]
+    usual = _PRIORITIES["stronger" if query.colliders == "max-p" else "first"]
     settings = {
         "uc_rule": _RULES[query.colliders],
         "uc_priority": _PRIORITIES.get(query.priority, usual),
@@ -69,11 +69,11 @@ def pc_on_oracle(graph: Graph, query: OraclePC) -> Graph:
     FCI,
     "fci",
     honours=("alpha", "test", "depth", "colliders", "knowledge"),
-    note="it finds colliders by the separating set",
+    note="it finds colliders by pooling a pair's separating sets",
 )
 def fci(table: Any, query: FCI) -> Discovery:
     problem = query.problem(table)
-    if query.colliders not in _RULES:
+    if _RULES.get(query.colliders) != 0:
         raise Unsupported(f"it has no {query.colliders} rule")
     depth = -1 if query.depth is None else query.depth
     return Discovery(_fci(*_test(problem.data, problem.settings.test), problem, depth=depth))
@@ -101,7 +101,7 @@ def ges(table: Any, query: GES) -> Discovery:
         _matrix(problem.data, categories=name == "bdeu"),
         _SCORES[name],
         query.max_parents,
-        {"lambda_value": query.penalty / 2},
+        {"lambda_value": (problem.settings.penalty or 1) / 2},
     )
     return Discovery(from_matrix(record["G"].graph, "causal-learn", problem.data.nodes))
 

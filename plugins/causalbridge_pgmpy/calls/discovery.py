@@ -11,26 +11,27 @@ from causalbridge.queries.oracle import OraclePC
 
 _TESTS = {"fisher-z": "FisherZ", "chi-square": "ChiSquare", "g-squared": "GSq"}
 _SCORES = {"gaussian-bic": "BICGauss", "discrete-bic": "BIC", "bdeu": "BDeu"}
-_ORIENT_RULES = {("sepset", "first"): None, ("max-p", "stronger"): "pvalue"}
+_ORIENT_RULES = {
+    "sepset": (None, "first"),
+    "union": (None, "first"),
+    "max-p": ("pvalue", "stronger"),
+}
+"""Its name for each rule, and the priority that comes with it."""
 
 
 @handles(
     PC,
     "PC.fit",
     honours=("alpha", "test", "depth", "colliders", "priority", "knowledge"),
-    note="where colliders clash it keeps one, and shows none as ambiguous",
+    note="it pools a pair's separating sets, and where colliders clash it keeps one",
 )
 def pc(table: Any, query: PC) -> Discovery:
     problem = query.problem(table)
-    rules = {
-        rule
-        for (colliders, priority), rule in _ORIENT_RULES.items()
-        if colliders == query.colliders and query.priority in (priority, "ambiguous")
-    }
-    if not rules:
+    rule, priority = _ORIENT_RULES.get(query.colliders, (None, None))
+    if priority is None or query.priority not in (priority, "ambiguous"):
         raise Unsupported(f"it has no {query.colliders} rule with priority {query.priority}")
     frame, test = _test(problem.data, problem.settings.test)
-    settings = {"significance_level": query.alpha, "orient_rule": rules.pop()}
+    settings = {"significance_level": query.alpha, "orient_rule": rule}
     return Discovery(_pc(frame, test, problem, query.depth, **settings))
 
 
@@ -63,12 +64,14 @@ def pc_enforcing(graph: Graph, query: OraclePC) -> Graph:
     return pc_on_oracle(graph, query, enforce_expert_knowledge=True)
 
 
-@handles(GES, "GES.fit", honours=("score", "prior"))
+@handles(GES, "GES.fit", honours=("score", "penalty", "prior"))
 def ges(table: Any, query: GES) -> Discovery:
     problem = query.problem(table)
     name = problem.settings.score
     if name not in _SCORES:
         raise Unsupported(f"it has no {name} score")
+    if problem.settings.penalty != 1:
+        raise Unsupported(f"it takes only penalty=1, not {problem.settings.penalty}")
     frame = _frame(problem.data, categories=name != "gaussian-bic")
     prior = {"equivalent_sample_size": query.prior} if name == "bdeu" else {}
     score = needs(f"pgmpy.structure_score:{_SCORES[name]}")(frame, **prior)

@@ -27,8 +27,8 @@ METHODS = {
     "fci": Method("fci.fci", (*_TESTING, "selection_bias")),
     "ges": Method("methods_score.ges", _SCORING),
     "gies": Method("methods_score.gies", _SCORING),
-    "ica-lingam": Method("methods_score.ica_lingam", ("alpha", "penalty", "seed")),
-    "direct-lingam": Method("methods_score.direct_lingam", ("alpha", "penalty")),
+    "ica-lingam": Method("methods_lingam.ica_lingam", ("alpha", "penalty", "seed")),
+    "direct-lingam": Method("methods_lingam.direct_lingam", ("alpha", "penalty")),
 }
 TESTS = ("fisher-z", "chi-square", "g-squared", "mixed", "kernel", "oracle")
 SCORES = ("bic", "gaussian-bic", "discrete-bic", "bdeu", "mixed-bic")
@@ -87,7 +87,7 @@ class Settings:
     priority: str = "ambiguous"
     selection_bias: bool = True
     score: str | None = None
-    penalty: float = 1.0
+    penalty: float | None = None
     prior: float = 1.0
     max_parents: int | None = None
     turning: bool = True
@@ -102,6 +102,8 @@ class Settings:
             ):
                 content[name] = spelt(name, value, choices)
         for name, top in (("alpha", 1), ("penalty", math.inf), ("prior", math.inf)):
+            if name == "penalty" and content[name] is None:
+                continue
             if not isinstance(content[name], float | Real) or not 0 < content[name] < top:
                 wanted = "between 0 and 1" if top == 1 else "above 0"
                 raise QueryError(f"{name} must be a number {wanted}, not {content[name]!r}.")
