@@ -28,6 +28,7 @@ from .api.estimation import compare_estimates as compare_estimates
 from .api.estimation import estimate as estimate
 from .api.files import to_matrix as to_matrix
 from .api.files import write as write
+from .api.fuzzing import fuzz as fuzz
 from .api.identification import check_derivation as check_derivation
 from .api.identification import identify as identify
 from .api.identification import rule_applies as rule_applies

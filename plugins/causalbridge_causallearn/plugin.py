@@ -13,6 +13,7 @@ def causalbridge_backends() -> list[Backend]:
             "causal-learn>=0.1.4",
             imports,
             "causalbridge_causallearn.calls",
+            "causalbridge_causallearn.scripts:script",
         )
     ]
 

@@ -6,7 +6,16 @@ from causalbridge.plugin import Backend, Converter, hookimpl
 @hookimpl
 def causalbridge_backends() -> list[Backend]:
     imports = ("dowhy", "dowhy.graph")
-    return [Backend("dowhy", "dowhy", "dowhy>=0.14", imports, "causalbridge_dowhy.calls")]
+    return [
+        Backend(
+            "dowhy",
+            "dowhy",
+            "dowhy>=0.14",
+            imports,
+            "causalbridge_dowhy.calls",
+            "causalbridge_dowhy.scripts:script",
+        )
+    ]
 
 
 @hookimpl

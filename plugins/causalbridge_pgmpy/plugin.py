@@ -6,7 +6,16 @@ from causalbridge.plugin import Backend, Converter, hookimpl
 @hookimpl
 def causalbridge_backends() -> list[Backend]:
     imports = ("pgmpy.base", "pgmpy.inference", "pgmpy.identification")
-    return [Backend("pgmpy", "pgmpy", "pgmpy>=1.1.2", imports, "causalbridge_pgmpy.calls")]
+    return [
+        Backend(
+            "pgmpy",
+            "pgmpy",
+            "pgmpy>=1.1.2",
+            imports,
+            "causalbridge_pgmpy.calls",
+            "causalbridge_pgmpy.scripts:script",
+        )
+    ]
 
 
 @hookimpl

@@ -3,7 +3,6 @@
 import pytest
 
 import causalbridge as cb
-from causalbridge.report.checks import outcome
 
 XY = ("X", "Y")
 MEDIATOR = "X -> M -> Y"
@@ -62,7 +61,7 @@ def test_verdict(backend, call, graph, query, expected, evidence):
     rows = [row for row in report.rows if row.backend == backend and call in row.call]
     assert rows
     for row in rows:
-        assert outcome(row) == expected
+        assert row.outcome == expected
         assert evidence in (row.witness or row.detail or "")
 
 

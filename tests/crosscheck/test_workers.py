@@ -15,7 +15,6 @@ import causalbridge as cb
 from causalbridge.backends import hooks, wire
 from causalbridge.backends.registry import Registry, registry
 from causalbridge.backends.worker import Worker
-from causalbridge.report.checks import outcome
 from tests.support.corpus import ROOT
 from tests.support.unruly import UNRULY
 
@@ -46,7 +45,7 @@ def rows(*ways, backend=UNRULY, **options):
 )
 def test_the_next_call_is_unharmed(way, expected, evidence):
     bad, good = rows(way, "fine", timeout=0.3 if expected == "timed out" else 60)
-    assert (outcome(bad), outcome(good)) == (expected, "right")
+    assert (bad.outcome, good.outcome) == (expected, "right")
     assert evidence in (bad.witness or bad.detail or "")
 
 
@@ -107,7 +106,7 @@ def test_the_hash_seed_is_the_workers_own():
 def test_threads_get_their_own_answers():
     ways = ["lie", "fine", "raise"] * 5
     with ThreadPoolExecutor(5) as pool:
-        outcomes = [outcome(found[0]) for found in pool.map(lambda w: rows(w, timeout=60), ways)]
+        outcomes = [found[0].outcome for found in pool.map(lambda w: rows(w, timeout=60), ways)]
     assert outcomes == ["wrong", "right", "crashed"] * 5
 
 

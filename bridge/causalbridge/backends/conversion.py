@@ -35,7 +35,7 @@ def graph(source: Any = (), nodes: Names = (), latents: Names = (), **more: Any)
     latents
         More nodes that are unobserved.
     **more
-        `kind`, `treatments`, `outcomes`, `adjusted`, `selected` or `positions`, as for `Graph`.
+        `kind`, `treatments`, `outcomes`, `adjusted`, `selected`, `positions` or `origins`, as for `Graph`.
 
     Examples
     --------

@@ -136,6 +136,10 @@ class Backend:
     calls
         The module, or package of modules, that holds the handlers. They import the library
         inside their functions.
+    scripts
+        Optionally, ``"module:function"`` for bug reports. Given a call's name, a subject and a
+        query, the function gives lines of Python that import the library, make the call and
+        ``return`` its answer; or `None` for a call that it does not cover.
     """
 
     name: str
@@ -143,6 +147,7 @@ class Backend:
     requirement: str
     imports: tuple[str, ...]
     calls: str
+    scripts: str | None = None
 
     @property
     def install_command(self) -> str:

@@ -23,4 +23,6 @@ def from_library(g: Any) -> Graph:
     }
     if not ends:
         return graph
-    return graph.remove(nodes=list(ends)).add((a, "<->", b) for a, b in ends.values())
+    graph = graph.remove(nodes=list(ends)).add((a, "<->", b) for a, b in ends.values())
+    origins = g.graph.get("origins", {})
+    return graph.with_origins({edge: origins[edge] for edge in graph.edges if edge in origins})

@@ -39,7 +39,7 @@ class _Deadline:
     """
 
     def __init__(self, seconds: float, on_extension: Callable[[], None]) -> None:
-        self.passed = False
+        self.passed, self.elapsed = False, 0.0
         self._seconds, self._on_extension = seconds, on_extension
         self._over = threading.Event()
         self._watcher = threading.Thread(target=self._watch, args=[len(sys.modules)], daemon=True)
@@ -48,9 +48,11 @@ class _Deadline:
         signal.signal(signal.SIGINT, self._on_signal)
         self._arm_last_resort()
         self._watcher.start()
+        self._began = monotonic()
 
     def __exit__(self, *_: object) -> None:
         self._over.set()
+        self.elapsed = monotonic() - self._began
         self._watcher.join()
         faulthandler.cancel_dump_traceback_later()
 
@@ -101,7 +103,8 @@ def serve(description: Any, requests: IO[bytes], replies: IO[bytes]) -> None:
         request = json.loads(inbox.get())
         subject, query = wire.decode(request["question"])
         deadline = _Deadline(request["seconds"], lambda: send(json.loads(STILL_LOADING)))
-        send(_answer(handlers[query.name, request["call"]], subject, query, deadline))
+        reply = _answer(handlers[query.name, request["call"]], subject, query, deadline)
+        send(reply | {"seconds": deadline.elapsed})
 
 
 def _load(backend: Backend) -> dict[str, Any]:

@@ -45,6 +45,8 @@ class Worker:
             raise BackendError(f"{python} is not a program. Give the path of a Python interpreter.")
         self.backend, self.python, self.hash_seed = backend, python, hash_seed
         self.version: str | None = None
+        self.busy = 0.0
+        """Seconds spent inside the library's calls."""
         self._lock = threading.RLock()
         self._process: _Process | None = None
         self._failure: Reply | None = None
@@ -70,6 +72,7 @@ class Worker:
             if failure := self.start():
                 return failure
             reply = self._exchange(request, seconds + _GRACE_SECONDS)
+            self.busy += reply.pop("seconds", 0.0)
         if reply["status"] == "timed_out":
             reply["detail"] = f"no answer in {seconds:g} s"
         return Reply(**reply | {"answer": wire.decode(reply.get("answer"))})

@@ -43,6 +43,11 @@ class Row:
         return self.question.arguments()
 
     @property
+    def outcome(self) -> str:
+        """The verdict if there is an answer, or else the status, in words."""
+        return self.verdict if self.status == "answered" else self.status.replace("_", " ")
+
+    @property
     def failed(self) -> bool:
         """Whether the call was wrong, crashed or timed out."""
         return self.verdict == "wrong" or self.status in ("crashed", "timed_out")

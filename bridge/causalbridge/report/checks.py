@@ -25,10 +25,6 @@ OUTCOMES = ("wrong", "crashed", "timed out", "incomplete", "differs", "unchecked
 _FINDINGS_SHOWN = 6
 
 
-def outcome(row: Row) -> str:
-    return row.verdict if row.status == "answered" else row.status.replace("_", " ")
-
-
 def library(row: Row) -> str:
     return f"{row.backend} {row.version}" if row.version else row.backend
 
@@ -114,7 +110,7 @@ class Report:
     def _repr_html_(self) -> str:
         def html_table(rows: Iterable[Row]) -> str:
             cells = (
-                [outcome(r), library(r), r.call or "", clipped(str(r.question)), evidence(r)]
+                [r.outcome, library(r), r.call or "", clipped(str(r.question)), evidence(r)]
                 for r in rows
             )
             heading = ["Verdict", "Library", "Call", "Question", "Evidence"]
@@ -135,20 +131,20 @@ class Report:
         )
 
     def _faults(self) -> list[Row]:
-        faults = [row for row in self.rows if outcome(row) in OUTCOMES[:-1]]
-        return sorted(faults, key=lambda row: OUTCOMES.index(outcome(row)))
+        faults = [row for row in self.rows if row.outcome in OUTCOMES[:-1]]
+        return sorted(faults, key=lambda row: OUTCOMES.index(row.outcome))
 
     def _findings(self, full: bool) -> Iterator[list[str]]:
         """A few lines for each finding. Calls that fail alike share one, and each shows once."""
         if full:
             for row in self.rows:
-                heading = f"{outcome(row).upper()}  {library(row)}  {row.call or ''}".rstrip()
+                heading = f"{row.outcome.upper()}  {library(row)}  {row.call or ''}".rstrip()
                 note = [f"    ({row.detail})"] if row.detail and row.status == "answered" else []
                 yield [heading, f"    {clipped(str(row.question))}: {evidence(row)}", *note]
             return
         alike: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
         for row in self._faults():
-            alike[outcome(row), library(row), evidence(row)].append(row)
+            alike[row.outcome, library(row), evidence(row)].append(row)
         told: set[tuple[str, str, str | None]] = set()
         for (what, who, why), rows in alike.items():
             calls = list(dict.fromkeys(r.call for r in rows if (what, who, r.call) not in told))
@@ -173,7 +169,7 @@ class Report:
 def _score(rows: list[Row]) -> str:
     if rows[0].status == "not_installed":
         return f"not installed. {rows[0].detail}"
-    tally = Counter(map(outcome, rows))
+    tally = Counter(row.outcome for row in rows)
     parts = [f"{tally[word]} {word}" for word in ("right", *OUTCOMES[:-1]) if tally[word]]
     taken = {id(row.question) for row in rows if row.status != "unsupported"}
     if lacking := len({id(row.question) for row in rows} - taken):

@@ -1,0 +1,1 @@
+"""Find faults with no hints: generate cases, judge them, shrink what fails."""
