@@ -73,6 +73,22 @@ def test_data_that_it_cannot_use_is_refused_by_name(method):
             cb.discover(bad, method)
 
 
+@both
+def test_no_arrow_points_into_a_column_of_few_values(method):
+    table = five_nodes("uniform").assign(D=lambda t: (t.D // 2).clip(-2, 2), E=lambda t: t.E > 0)
+    found = cb.discover(table.assign(F=table.E + five_nodes("uniform", seed=1).A), method)
+    assert ("E", "->", "F") in found.graph.edges
+    assert found.graph.incident("D")
+    assert not found.graph.parents("D")
+    assert "no arrow into 'D'" in found.notes[0]
+
+
+@both
+def test_dependent_residuals_are_reported(method):
+    table = five_nodes("gamma").assign(E=lambda t: t.E * t.B)
+    assert "'B' and 'E' are not independent" in cb.discover(table, method).notes[0]
+
+
 def exhaustive_order(columns):
     def standard(u):
         return (u - u.mean()) / u.std()

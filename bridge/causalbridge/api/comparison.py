@@ -57,9 +57,9 @@ def compare_methods(
     >>> import numpy as np
     >>> a, b, noise = np.random.default_rng(0).uniform(size=(3, 1000))
     >>> print(compare_methods({"A": a, "B": b, "C": a + b + noise}))
-    from  to  pc  ges  direct-lingam
-    A     C   ->  ->   ->
-    B     C   ->  ->   ->
+    pair     pc  ges  direct-lingam
+    A     C  ->  ->   ->
+    B     C  ->  ->   ->
     All methods join 2 of these 2 pairs, and agree on the marks of 2.
     """
     from causalbridge.api.discovery import discover

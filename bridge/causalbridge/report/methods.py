@@ -75,7 +75,7 @@ class MethodComparison:
             [*map(str, pair), *(mark or "." for mark in marks.values())]
             for pair, marks in self.marks.items()
         ]
-        lines = table([["from", "to", *self.results], *rows], indent="")
+        lines = table([["pair", "", *self.results], *rows], indent="")
         lines.append(
             f"All methods join {len(self.common_adjacencies)} of these {len(rows)} pairs, "
             f"and agree on the marks of {len(self.common)}."

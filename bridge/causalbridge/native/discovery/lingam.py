@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from causalbridge.native.discovery.dataset import Flags, Floats
+from causalbridge.native.discovery.dataset import Flags, Floats, correlation, covariance
 from causalbridge.native.discovery.scores import Columns, GaussianBIC
 from causalbridge.progress import progress
 
@@ -43,7 +43,7 @@ def _most_exogenous(standard: Floats, allowed: Flags, against: Floats) -> int:
     """
     size, rows = standard.shape
     single = standard.astype(np.float32)
-    correlation = standard @ standard.T / rows
+    slopes = standard @ standard.T / rows
     own = _negentropy(single.copy())
     unknown = ~np.eye(size, dtype=bool)
 
@@ -52,7 +52,7 @@ def _most_exogenous(standard: Floats, allowed: Flags, against: Floats) -> int:
         step = max(1, _BATCH // rows)
         for first in range(0, len(i), step):
             a, b = i[first : first + step], j[first : first + step]
-            slope = correlation[a, b, None]
+            slope = slopes[a, b, None]
             ratio = own[a] - own[b] + _residual_negentropy(standard, single, b, a, slope)
             ratio -= _residual_negentropy(standard, single, a, b, slope)
             against[a, b], against[b, a] = np.minimum(ratio, 0) ** 2, np.maximum(ratio, 0) ** 2
@@ -68,7 +68,7 @@ def _most_exogenous(standard: Floats, allowed: Flags, against: Floats) -> int:
         (rivals,) = (allowed & unknown.any(axis=1)).nonzero()
         if not len(rivals):
             return int(np.where(allowed, evidence, np.inf).argmin())
-        promise = np.where(unknown[rivals], against[rivals] + 1e-12 * correlation[rivals] ** 2, -1)
+        promise = np.where(unknown[rivals], against[rivals] + 1e-12 * slopes[rivals] ** 2, -1)
         i, j = rivals.repeat(width), np.argsort(-promise, axis=1)[:, :width].ravel()
         measure(i[unknown[i, j]], j[unknown[i, j]])
         width = min(2 * width, size)
@@ -170,12 +170,12 @@ def select_parents(
     return chosen
 
 
-def regress(correlation: Floats, dag: Sequence[Columns]) -> Floats:
+def regress(correlations: Floats, dag: Sequence[Columns]) -> Floats:
     """The least-squares weights of standardised columns, at ``[parent, child]``."""
-    weights = np.zeros_like(correlation)
+    weights = np.zeros_like(correlations)
     for node, parents in enumerate(dag):
         at = sorted(parents)
-        weights[at, node] = np.linalg.solve(correlation[np.ix_(at, at)], correlation[at, node])
+        weights[at, node] = np.linalg.solve(correlations[np.ix_(at, at)], correlations[at, node])
     return weights
 
 
@@ -184,6 +184,16 @@ def normality(residuals: Floats) -> Floats:
     from scipy.stats import normaltest
 
     return np.asarray(normaltest(residuals, axis=1).pvalue)
+
+
+def independence(residuals: Floats) -> Floats:
+    """For each two rows, the p-value of a test that their sizes do not rise and fall together."""
+    from scipy.special import ndtr
+
+    sizes = np.tanh(np.abs(residuals) / residuals.std(axis=1, keepdims=True))
+    together = correlation(covariance(sizes))
+    np.fill_diagonal(together, 0)
+    return np.asarray(2 * ndtr(-np.abs(together) * math.sqrt(residuals.shape[1])))
 
 
 def _columns(flags: Flags) -> Columns:

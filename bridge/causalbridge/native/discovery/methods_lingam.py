@@ -1,12 +1,12 @@
 """The two LiNGAMs, from a problem to its result. An arrow is a direction that the noise shows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from causalbridge.errors import DataError
-from causalbridge.graph.edges import edge_between
+from causalbridge.graph.edges import as_edge
 from causalbridge.native.discovery import lingam
 from causalbridge.native.discovery.dataset import Flags, listed
 from causalbridge.native.discovery.ges import GreedySearch, member
@@ -60,36 +60,52 @@ class _LinearModel:
         problem, self.order = self.problem, list(order)
         self.dag = lingam.select_parents(self.score, order, problem.required, problem.forbidden)
         fitted = lingam.regress(problem.data.correlation, self.dag).T @ self.standard
-        # The order was chosen, among about this many regressions, for non-Gaussian residuals.
-        level = problem.settings.alpha / len(order) ** 2
-        self.gaussian = lingam.normality(self.standard - fitted) > level
+        self.residuals = self.standard - fitted
+        # The order was chosen among about this many regressions, and there are as many pairs.
+        self.level = problem.settings.alpha / len(order) ** 2
+        self.gaussian = lingam.normality(self.residuals) > self.level
 
     def result(self, *notes: str) -> Discovery:
         problem, gaussian, names = self.problem, self.gaussian, self.problem.data.names
         if gaussian.sum() > 1:
             self._refit_gaussian_columns()
-        settled = problem.required | problem.forbidden.T | ~gaussian | ~gaussian[:, None]
+        shown = ~(gaussian & gaussian[:, None]) & ~problem.data.categorical
+        settled = shown | problem.required | problem.forbidden.T
         pairs = [(a, b) for b in self.order for a in sorted(self.dag[b])]
-        edges = [
-            edge_between(names[a], "-", ">" if settled[a, b] else "-", names[b]) for a, b in pairs
-        ]
-        if unknown := sum(mark == "--" for _, mark, _ in edges):
-            notes = (
-                f"The noise looks Gaussian in {listed(problem.data.named(gaussian))}, so LiNGAM "
-                f"cannot tell the direction of {unknown} of the edges, and leaves them undirected. "
-                "The order and weights are those of one DAG that fits. PC or GES may direct more.",
-                *notes,
-            )
+        unsettled = [(a, b) for a, b in pairs if not settled[a, b]]
+        edges = [(names[a], "->" if settled[a, b] else "--", names[b]) for a, b in pairs]
         weights = lingam.regress(problem.data.correlation, self.dag)
         weights *= self.spread / self.spread[:, None]
         return Discovery(
-            problem.graph(edges, "pdag" if unknown else "dag"),
+            problem.graph(map(as_edge, edges), "pdag" if unsettled else "dag"),
             settings={"penalty": self.penalty},
             order=tuple(names[node] for node in self.order),
             weights={(names[a], names[b]): weights.item(a, b) for a, b in pairs},
             conflicts=conflicts(problem, [self.score] * len(names), self.dag),
-            notes=notes,
+            notes=(*self._doubts(unsettled), *notes),
         )
+
+    def _doubts(self, unsettled: Sequence[tuple[int, int]]) -> Iterator[str]:
+        """Where the data go against what LiNGAM assumes."""
+        data = self.problem.data
+        if count := sum(self.gaussian[a] and self.gaussian[b] for a, b in unsettled):
+            yield (
+                f"The noise looks Gaussian in {listed(data.named(self.gaussian))}, so LiNGAM "
+                f"cannot tell the direction of {count} of the edges, and leaves them undirected. "
+                "The order and weights are those of one DAG that fits. PC or GES may direct more."
+            )
+        if few := {data.names[b] for _, b in unsettled if data.categorical[b]}:
+            yield (
+                f"LiNGAM needs continuous effects, so it draws no arrow into {listed(few)}, with "
+                "so few values. Use PC or GES, or give categorical=[] if they are amounts."
+            )
+        p_values = lingam.independence(self.residuals)
+        if p_values.min() < self.level and not self.gaussian.all():
+            a, b = (data.names[k] for k in np.unravel_index(p_values.argmin(), p_values.shape))
+            yield (
+                f"The residuals of {a!r} and {b!r} are not independent, as LiNGAM assumes, so its "
+                "directions are doubtful. A cause may be hidden, or a relation not linear."
+            )
 
     def _refit_gaussian_columns(self) -> None:
         """Their order is chance, and a wrong order adds edges. So GES chooses their parents."""
