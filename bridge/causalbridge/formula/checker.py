@@ -171,7 +171,7 @@ def _connected(
     no_heads: Set[Name],
     no_tails: Set[Name],
 ) -> bool:
-    """Lauritzen's test in the cut graph: among the ancestors, join each family, and look for a path.
+    """Lauritzen's test in the cut graph: among the ancestors, join each family and seek a path.
 
     A bidirected edge counts as a parent of both its ends.
     """

@@ -125,7 +125,7 @@ class _Evaluator:
             factors.append(self.source.weight(formula.over, inner))
         factors = [_at(factor, place) for factor in factors]
         parts = factors_of(formula.body if isinstance(formula, Binder) else formula)
-        part, (axes, table), weight = next(
+        part, (axes, _), weight = next(
             (part, factor, weight)
             for part, factor in zip(parts, factors, strict=False)
             if (gaps := np.isnan(factor.table)).any()

@@ -200,7 +200,7 @@ class Binder(Formula):
         return (self.body,)
 
     def with_parts(self, parts: list[Formula]) -> Formula:
-        return type(self)(self.over, *parts)
+        return self if parts[0] is self.body else type(self)(self.over, *parts)
 
     @property
     def free(self) -> frozenset[Variable]:
@@ -223,6 +223,7 @@ class Mean(Binder):
 
 
 ONE = Product(())
+_PLAIN = (str, int, Primed)
 
 
 def P(outcome: Variables, given: Variables = (), do: Variables = ()) -> Term:
@@ -244,7 +245,7 @@ def as_variables(variables: Variables) -> tuple[Variable, ...]:
         variables = [variables]
     elif isinstance(variables, set | frozenset):
         variables = sorted(variables, key=repr)
-    return tuple(dict.fromkeys([v if isinstance(v, Primed) else as_name(v) for v in variables]))
+    return tuple(dict.fromkeys([v if type(v) in _PLAIN else as_name(v) for v in variables]))
 
 
 def factors_of(formula: Formula) -> tuple[Formula, ...]:
@@ -253,7 +254,9 @@ def factors_of(formula: Formula) -> tuple[Formula, ...]:
 
 def product(factors: Iterable[Formula]) -> Formula:
     """The flat product, or the factor itself if there is only one."""
-    flat = [each for factor in factors for each in factors_of(factor)]
+    flat: list[Formula] = []
+    for factor in factors:
+        flat += factor.factors if isinstance(factor, Product) else (factor,)
     return flat[0] if len(flat) == 1 else Product(tuple(flat))
 
 

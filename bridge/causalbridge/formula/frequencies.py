@@ -23,12 +23,17 @@ class Frequencies(Source):
             raise DataError(
                 f"The data must be a DataFrame or a Network, not a {type(data).__name__}."
             )
+        labels: dict[str, list[Any]] = {}
+        for label in getattr(data, "columns", data):
+            labels.setdefault(str(label), []).append(label)
         self.codes: dict[Name, Codes] = {}
         self.states: dict[Name, list[Any]] = {}
         for node in dict.fromkeys(nodes):
-            self.codes[node], self.states[node] = _encode(_column(data, node), node)
+            self.codes[node], self.states[node] = _encode(_column(data, labels, node), node)
         rows = max(map(len, self.codes.values()), default=1)
-        self.weights = np.ones(rows) if weights is None else _weights(_column(data, weights))
+        self.weights = (
+            np.ones(rows) if weights is None else _weights(_column(data, labels, weights))
+        )
         if not self.weights.any():
             raise DataError("The data have no rows, or none with any weight. Give some that have.")
 
@@ -76,9 +81,10 @@ def _joint_codes(columns: list[Codes]) -> Codes:
     return np.asarray(pd.factorize(joint)[0])
 
 
-def _column(data: Any, name: Any) -> pd.Series:
-    labels = list(getattr(data, "columns", data))
-    found = [label for label in labels if str(label) == str(name)]
+def _column(data: Any, labels: Mapping[str, list[Any]], name: Any) -> pd.Series:
+    if np.ndim(name):
+        raise DataError("weights must name a column. Add them to the data, and give its name.")
+    found = labels.get(str(name))
     if not found:
         raise DataError(f"The data have no column {name!r}. {did_you_mean(name, labels)}")
     if len(found) > 1:

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from itertools import count
 from typing import TypeAlias
 
@@ -20,6 +21,8 @@ from causalbridge.graph.names import Name
 Symbol: TypeAlias = tuple[Name, Hashable]
 """A node, and what tells this variable from the node's others."""
 Powers: TypeAlias = "Counter[Joint | Total]"
+
+_REFINEMENTS = 3
 
 
 @dataclass(frozen=True)
@@ -112,10 +115,10 @@ def _sum(over: set[Symbol], powers: Powers, fresh: Iterator[int]) -> Powers:
         if isinstance(atom, Total) and power > 0 and not over.isdisjoint(atom.free)
     ]:
         for total in inner:
-            names = {symbol: (symbol[0], next(fresh)) for symbol in total.over}
+            names = {symbol: (symbol[0], next(fresh)) for symbol in sorted(total.over, key=repr)}
             over.update(names.values())
             powers[total] -= 1
-            for atom, power in total.body:
+            for atom, power in sorted(total.body, key=lambda pair: pair[0].shape):
                 powers[atom.renamed(names)] += power
         powers = _tidy(powers)
 
@@ -127,7 +130,8 @@ def _sum(over: set[Symbol], powers: Powers, fresh: Iterator[int]) -> Powers:
 
     result = _tidy(Counter({a: n for a, n in powers.items() if holders.keys().isdisjoint(a.free)}))
     while holders:
-        tied, atoms = [next(iter(holders))], set()
+        tied = [next(iter(holders))]
+        atoms: set[Joint | Total] = set()
         bound = set(tied)
         for symbol in tied:
             for atom in holders.pop(symbol) - atoms:
@@ -167,15 +171,22 @@ def _marginalise(powers: Powers, holders: dict[Symbol, set[Joint | Total]]) -> N
 def _total(over: set[Symbol], body: Mapping[Joint | Total, int]) -> Total:
     """The sum, with its variables numbered by where they stand. Any numbering would be sound."""
     height = 1 + max((atom.height for atom in body), default=0)
-    copies = Counter(node for node, _ in over)
-
-    def standing(symbol: Symbol) -> tuple[list[str], str]:
-        places = (f"{atom.shape}^{n}" for atom, n in body.items() if symbol in atom.free)
-        return sorted(places) if copies[symbol[0]] > 1 else [], repr(symbol)
-
+    standing = {symbol: repr(symbol[0]) for symbol in over}
+    if len(set(standing.values())) < len(over):  # Tell a node's copies apart by their company.
+        for _ in range(_REFINEMENTS):
+            company: dict[Symbol, list[str]] = {symbol: [] for symbol in over}
+            for atom, power in body.items():
+                members = sorted(
+                    standing.get(symbol, repr(symbol[0]) + "!") for symbol in atom.free
+                )
+                for symbol in atom.free & over:
+                    company[symbol].append(f"{atom.shape}^{power}{members}")
+            standing = {
+                s: sha256(str([standing[s], sorted(company[s])]).encode()).hexdigest() for s in over
+            }
     used: Counter[Name] = Counter()
     names: dict[Symbol, Symbol] = {}
-    for symbol in sorted(over, key=standing):
+    for symbol in sorted(over, key=lambda symbol: (standing[symbol], repr(symbol))):
         used[symbol[0]] += 1
         names[symbol] = symbol[0], (height, used[symbol[0]])
     renamed = frozenset((atom.renamed(names), power) for atom, power in body.items())

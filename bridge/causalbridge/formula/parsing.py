@@ -25,7 +25,7 @@ MAX_DEPTH = 100
 
 _QUOTED = r'"(?:[^"\\\n]|\\.)*"'
 _SKIPPED = re.compile(r"(?:\s|\#.*)*")
-_NAME = re.compile(rf"(?P<name>{_QUOTED}|{WORD})(?P<primes>['\u2032\u2019]*)")
+_NAME = re.compile(rf"(?P<name>{_QUOTED}|{WORD.pattern})(?P<primes>['\u2032\u2019]*)")
 _BINDER = re.compile(r"(?i:(?P<mean>mean)|sum|\u03a3|\u2211)\s*_")
 _PROBABILITY = re.compile(r"(?i:pr?)\s*\(")
 _DO = re.compile(r"(?i:do)\s*\(")
@@ -184,7 +184,8 @@ class _Reader:
 
     def _fail(self, wanted: str) -> NoReturn:
         ahead = self.text[(at := self._next()) : at + 20].partition("\n")[0]
+        found = repr(ahead) if ahead else "the end"
         raise FormatError(
-            f"Line {self._line(at)}: expected {wanted}, but found {repr(ahead) if ahead else 'the end'}. "
+            f"Line {self._line(at)}: expected {wanted}, but found {found}. "
             "Write formulas like sum_{Z} P(Y | do(X), Z) P(Z), with odd names in double quotes."
         )

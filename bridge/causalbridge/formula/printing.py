@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple, TypeAlias
+from collections import ChainMap
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from causalbridge.formula.expression import (
     Binder,
@@ -17,10 +18,7 @@ from causalbridge.formula.expression import (
 )
 from causalbridge.graph.names import Name
 
-Scope: TypeAlias = Mapping[Variable, Primed]
-"""How each variable in sight is shown."""
-
-WORD = r"[\w.]+"
+WORD = re.compile(r"[\w.]+")
 """A name that needs no quotes."""
 
 _ESCAPES = str.maketrans(
@@ -48,7 +46,7 @@ class Style(NamedTuple):
 
 
 def _text_name(name: Name) -> str:
-    return str(name) if re.fullmatch(WORD, str(name)) else json.dumps(str(name), ensure_ascii=False)
+    return str(name) if WORD.fullmatch(str(name)) else json.dumps(str(name), ensure_ascii=False)
 
 
 def _latex_name(name: Name) -> str:
@@ -70,34 +68,41 @@ LATEX = Style(
 )
 
 
+class Scope(NamedTuple):
+    """The primes with which each variable in sight is shown, and the most that each node has."""
+
+    primes: ChainMap[Variable, int]
+    most: ChainMap[Name, int]
+
+    @staticmethod
+    def of(free: Iterable[Variable]) -> "Scope":
+        primes = {variable: _primes(variable) for variable in sorted(free, key=_primes)}
+        return Scope(ChainMap(primes), ChainMap({node_of(v): n for v, n in primes.items()}))
+
+    def binding(self, over: Iterable[Variable]) -> "Scope":
+        """The scope inside a sum, whose variables take primes to differ from all in sight."""
+        primes, most = self.primes.new_child(), self.most.new_child()
+        for variable in over:
+            node = node_of(variable)
+            primes[variable] = most[node] = max(_primes(variable), most.get(node, -1) + 1)
+        return Scope(primes, most)
+
+    def spell(self, variable: Variable, name: Callable[[Name], str] = str) -> str:
+        return name(node_of(variable)) + "'" * self.primes[variable]
+
+
 def render(formula: Formula, style: Style, reserved: Iterable[Variable] = ()) -> str:
     """`formula` written out. A bound variable is primed if it is among the `reserved`."""
-    return _render(formula, style, outer_scope(formula.free.union(reserved)))
+    return _render(formula, style, Scope.of(formula.free.union(reserved)))
 
 
-def outer_scope(free: Iterable[Variable]) -> Scope:
-    return {variable: _as_primed(variable) for variable in free}
-
-
-def inner_scope(scope: Scope, over: Iterable[Variable]) -> Scope:
-    """The scope inside a sum, whose variables take primes until they differ from all in sight."""
-    inner, taken = dict(scope), set(scope.values())
-    for variable in over:
-        shown = _as_primed(variable)
-        while shown in taken or (variable in scope and shown.primes < scope[variable].primes):
-            shown = Primed(shown.node, shown.primes + 1)
-        taken.add(shown)
-        inner[variable] = shown
-    return inner
-
-
-def _as_primed(variable: Variable) -> Primed:
-    return variable if isinstance(variable, Primed) else Primed(variable, 0)
+def _primes(variable: Variable) -> int:
+    return variable.primes if isinstance(variable, Primed) else 0
 
 
 def _render(formula: Formula, style: Style, scope: Scope) -> str:
     def listed(variables: Iterable[Variable]) -> str:
-        return ", ".join(style.name(node_of(v)) + "'" * scope[v].primes for v in variables)
+        return ", ".join(scope.spell(variable, style.name) for variable in variables)
 
     def show(part: Formula, grouped: bool = False) -> str:
         text = _render(part, style, scope)
@@ -108,7 +113,7 @@ def _render(formula: Formula, style: Style, scope: Scope) -> str:
             behind = [f"{style.do}({listed(do)})"] * bool(do) + [listed(given)] * bool(given)
             return f"P({listed(outcome)}{style.bar * bool(behind)}{', '.join(behind)})"
         case Binder(over, body):
-            scope = inner_scope(scope, over)
+            scope = scope.binding(over)
             sign = style.mean if isinstance(formula, Mean) else style.sum
             return f"{sign}_{{{listed(over)}}} {show(body)}"
         case Ratio():

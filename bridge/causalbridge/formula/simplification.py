@@ -1,7 +1,7 @@
 """Shorter formulas: by the laws of probability, and by the independencies of a graph."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from math import inf
 from typing import TypeAlias
 
 from causalbridge.formula.derivation import Step
@@ -22,33 +22,34 @@ Variables: TypeAlias = Sequence[Variable]
 Independent: TypeAlias = Callable[[Variables, Variables, Variables], bool]
 """Whether the first variables are independent of the second, given the third."""
 
-# Each use of an independence costs a pass over the formula, and nobody reads a longer one.
-_READABLE_TERMS = 60
+# Passes over a longer product would cost more than finding it did, and leave it no easier to read.
+_MOST_FACTORS = 10
 
 
 def simplifications(formula: Formula, independent: Independent) -> Iterator[Step]:
     """The steps by which a `formula` with no do() gets shorter."""
     while True:
-        if (shorter := simplify(formula)) != formula:
+        if (shorter := simplify(formula, _MOST_FACTORS)) != formula:
             yield Step(formula := shorter, "algebra", "simplify")
-        if any(islice(formula.terms(), _READABLE_TERMS, None)):
-            return
         if (wider := _widen(formula, independent)) == formula:
             return
         yield Step(formula := wider, "rule 1", "add observations that change nothing")
 
 
-def simplify(formula: Formula) -> Formula:
+def simplify(formula: Formula, most_factors: float = inf) -> Formula:
     """An equal formula, with what can be summed out, cancelled or moved out of a sum.
+
+    A sum over more than `most_factors` stays whole.
 
     >>> simplify(Formula.parse("sum_{A, B} P(A | X) P(Y | X, A) P(B | Y) P(W)"))
     P(Y | X) P(W)
     """
     if isinstance(formula, Term):
         return formula
-    parts = [simplify(part) for part in formula.parts]
+    parts = [simplify(part, most_factors) for part in formula.parts]
     if isinstance(formula, Sum):
-        return _sum(formula.over, factors_of(parts[0]))
+        body = factors_of(parts[0])
+        return _sum(formula.over, body) if len(body) <= most_factors else formula.with_parts(parts)
     if isinstance(formula, Mean):
         inside = [f for f in factors_of(parts[0]) if not f.free.isdisjoint(formula.over)]
         outside = [f for f in factors_of(parts[0]) if f not in inside]
@@ -130,6 +131,17 @@ def _joint(factors: list[Formula]) -> Term | None:
     return None
 
 
+def _joined(factors: list[Formula]) -> list[Formula]:
+    """With the neighbours that the chain rule joins as one."""
+    joined = factors[:1]
+    for factor in factors[1:]:
+        if joint := _joint([joined[-1], factor]):
+            joined[-1] = joint
+        else:
+            joined.append(factor)
+    return joined
+
+
 def _split(factors: dict[int, Formula], holders: dict[Variable, set[int]]) -> Formula:
     """One sum for each group of factors that summed variables tie together."""
     leader = {place: place for place in factors}
@@ -149,15 +161,15 @@ def _split(factors: dict[int, Formula], holders: dict[Variable, set[int]]) -> Fo
     for variable, places in holders.items():
         groups.setdefault(find(min(places)) if places else None, ([], []))[0].append(variable)
     sums_last = sorted(groups.values(), key=lambda group: bool(group[0]))
-    return product(summed(over, product(body)) for over, body in sums_last)
+    return product(summed(over, product(_joined(body))) for over, body in sums_last)
 
 
 def _widen(formula: Formula, independent: Independent) -> Formula:
     """Add conditions to pairs of probabilities, so that the chain rule can sum a variable out."""
-    if isinstance(formula, Term):
+    if isinstance(formula, Term) or len(formula.parts) > _MOST_FACTORS:
         return formula
     parts = [_widen(part, independent) for part in formula.parts]
-    if not isinstance(formula, Sum):
+    if not isinstance(formula, Sum) or len(parts[0].parts) > _MOST_FACTORS:
         return formula.with_parts(parts)
     factors, used = list(factors_of(parts[0])), set[int]()
     for variable, places in _holders(formula.over, factors).items():

@@ -30,8 +30,10 @@ class Projection:
     def parents(self, nodes: Nodes) -> Nodes:
         """The parents of `nodes` that are not among them."""
         start, adjacent = self.flat.start, self.flat.adjacent
-        runs = (adjacent[start[RUNS * node] : start[RUNS * node + SIBLINGS]] for node in nodes)
-        return set[int]().union(*runs) - nodes
+        found: Nodes = set()
+        for node in nodes:
+            found.update(adjacent[start[RUNS * node] : start[RUNS * node + SIBLINGS]])
+        return found - nodes
 
     def ancestors(self, seeds: Iterable[int], within: Container[int]) -> Nodes:
         """The `seeds`, and all with a directed path to one that stays `within`."""
@@ -67,6 +69,14 @@ class Projection:
                     passed.add(other)
                     ahead.extend(self.flat.run(other, CHILDREN))
         return found
+
+    def unconfounded(self, node: int) -> bool:
+        """Whether `node` is a district by itself in the whole graph."""
+        start, slot = self.flat.start, RUNS * node
+        if start[slot + SIBLINGS] < start[slot + CHILDREN]:
+            return False
+        parents = self.flat.adjacent[start[slot] : start[slot + SIBLINGS]]
+        return not self.latents or len(self.observed([node, *parents])) > len(parents)
 
     def districts(self, seeds: Iterable[int], within: Container[int]) -> Iterator[Nodes]:
         """The district of each seed that lies `within`, once each."""

@@ -113,7 +113,7 @@ def applies(graph: Graph, rule: int, y: Names, z: Names, do: Names, given: Names
 
 @lean_kernel
 def _applies(board: Board, size: int, rule: int) -> int:
-    """No graph is cut. Walks stop at the changed nodes Y, and the rule says which arrivals count."""
+    """No graph is cut. Walks stop at the changed nodes Y, and the rule says which ones count."""
     if not begin(board, size, 0):
         return finish(board, REFUSED)
     spread(board, ANCESTOR, X | GIVEN | (Y if rule < 3 else 0), PARENTS, 0, EXCLUDED)

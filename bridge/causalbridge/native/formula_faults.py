@@ -6,7 +6,7 @@ from causalbridge.formula.contraction import require_room
 from causalbridge.formula.expression import Formula, Term, node_of
 from causalbridge.formula.simplification import simplify
 from causalbridge.graph.core import Graph
-from causalbridge.graph.names import Name, braces, ordered
+from causalbridge.graph.names import Name, ordered
 from causalbridge.native.separation import d_separated
 from causalbridge.network.core import Network
 
@@ -26,7 +26,7 @@ def formula_fault(graph: Graph, effect: Term, formula: Formula) -> str | None:
         if unknown := [node for node in nodes if node not in graph]:
             return f"{unknown[0]!r} is not a node of the graph"
         if hidden := graph.latents.intersection(nodes):
-            return f"no data can give {term}, since {braces(hidden)} is latent"
+            return f"no data can give {term}, since {ordered(hidden)[0]} is latent"
         if term.do:
             return f"{term} still has a do()"
     formula = simplify(_trimmed(graph, formula))

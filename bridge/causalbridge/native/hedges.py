@@ -15,6 +15,7 @@ from causalbridge.progress import progress
 
 # Shrinking takes a search for each node, and is for the reader's sake alone.
 _MOST_NODES_TO_SHRINK = 200
+_MOST_SINGLES = 100
 _MOST_TO_LIST = 12
 
 
@@ -45,15 +46,15 @@ class Hedge:
 
     @cached_property
     def instruments(self) -> list[Instrument]:
-        """Instruments for the effect. They identify it under more assumptions, such as linearity."""
+        """Instruments, which give the effect under more assumptions, such as linearity."""
         return instruments(self.graph, self.x, self.y) if len(self.x) == len(self.y) == 1 else []
 
     @cached_property
     def measure(self) -> list[frozenset[Name]]:
         """Latent nodes whose measurement would make the effect identifiable.
 
-        It lists each single node that would do, or else one set with none to spare. It is empty if
-        bidirected edges, which name no cause, leave a hedge whatever is measured.
+        It lists the single nodes that would do, up to 100, or else one set with none to spare. It
+        is empty if bidirected edges, which name no cause, leave a hedge whatever is measured.
         """
         graph, x, y, latents = self.graph, self.x, self.y, self.graph.latents
 
@@ -63,8 +64,14 @@ class Hedge:
 
         if culprits(latents) is not None:
             return []
-        suspects = progress(ordered(culprits(set()) or ()), "Trying latent nodes")
-        if singles := [frozenset([node]) for node in suspects if culprits({node}) is None]:
+        suspects, singles = set(culprits(set()) or ()), list[frozenset[Name]]()
+        for node in progress(ordered(suspects), "Trying latent nodes"):
+            if node in suspects and len(singles) < _MOST_SINGLES:
+                if (others := culprits({node})) is None:
+                    singles.append(frozenset([node]))
+                else:
+                    suspects &= others  # A node that does it alone is in every hedge.
+        if singles:
             return singles
         enough: set[Name] = set()
         while more := culprits(enough):
@@ -113,13 +120,14 @@ def find_hedge(
 ) -> tuple[Nodes, Nodes] | None:
     """The outer and inner nodes of a hedge, or `None` if the effect is identifiable."""
     view = Projection(graph.flat, latents)
-    districts = view.districts(view.places(x), range(len(graph.nodes)))
-    confounded = set[int]().union(*(district for district in districts if len(district) > 1))
-    if not confounded:
+    treated, confounded = view.places(x), set[int]()
+    for district in view.districts(treated, range(len(graph.nodes))):
+        confounded |= district
+    if len(confounded) == len(treated):
         return None
-    treated = view.places(x)
     causes = confounded.intersection(graph.flat.search(closure, PARENTS, y, x) or ())
-    return view.hedge(treated, causes.difference(treated), confounded)
+    causes.difference_update(treated)
+    return view.hedge(treated, causes, confounded) if causes else None
 
 
 def explain(graph: Graph, x: tuple[Name, ...], y: tuple[Name, ...]) -> Hedge | None:

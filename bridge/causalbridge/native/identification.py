@@ -12,6 +12,7 @@ from causalbridge.formula.simplification import simplifications
 from causalbridge.graph.core import Graph
 from causalbridge.graph.kinds import CAUSAL
 from causalbridge.graph.names import Names
+from causalbridge.graph.reach import PARENTS, closure
 from causalbridge.native.do_calculus import applies
 from causalbridge.native.estimands import Factorisation, Group, backdoor, frontdoor
 from causalbridge.native.hedges import Hedge, explain, find_hedge
@@ -26,6 +27,7 @@ from causalbridge.native.proofs import (
     without_proof,
 )
 from causalbridge.native.separation import d_separated
+from causalbridge.progress import progress
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,7 +64,7 @@ class Identification:
         if self.offered or not self.identifiable:
             return None
         routes, textbook = _solve(self.graph, self.x, self.y, self.given, with_proof)
-        steps = list(unfold(routes))
+        steps = list(progress(unfold(routes), "Deriving"))
         steps += [] if textbook else self._simplified(steps[-1].formula)
         return Derivation(self.effect, steps)
 
@@ -141,11 +143,13 @@ def _unconditional(graph: Graph, x: Group, y: Group, given: Group) -> tuple[Grou
 
 def _solve(graph: Graph, x: Group, y: Group, given: Group, via: Via) -> tuple[Formula, bool]:
     """The formula for an identifiable effect, and whether it is one of the textbook's."""
-    seen, done = given, x
+    seen = given
     for node in given:
         if applies(graph, 1, y, node, x, rest := _without(seen, (node,))):
             seen = rest
-    for node in x:
+    causes = set(graph.flat.search(closure, PARENTS, y + seen, x) or ())
+    done = tuple([node for node in x if graph.flat.index[node] in causes])
+    for node in done if seen else ():  # An observation can screen a cause off.
         if applies(graph, 3, y, node, rest := _without(done, (node,)), seen):
             done = rest
 

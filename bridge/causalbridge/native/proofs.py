@@ -6,7 +6,6 @@ from typing import TypeAlias
 
 from causalbridge.formula.derivation import Rule, Step
 from causalbridge.formula.expression import Formula, Term
-from causalbridge.progress import progress
 
 Move: TypeAlias = tuple[Rule, str]
 Stage: TypeAlias = tuple[Formula, Move]
@@ -54,7 +53,7 @@ def with_proof(result: Formula, make_stages: Callable[[], Sequence[Stage]]) -> F
 
 def unfold(formula: Formula) -> Iterator[Step]:
     """Follow the routes. Each step makes the leftmost move, wherever it is the next to make."""
-    for move in progress(iter(lambda: _next_move(formula), None), "Deriving"):
+    while move := _next_move(formula):
         formula = _advance(formula, move)
         yield Step(_shown(formula), *move)
 

@@ -11,6 +11,6 @@ def rule_in_dag(graph: Graph, query: RuleApplies) -> bool:
     return is_dconnected(*query.separation(graph))
 
 
-@handles(RuleApplies, "ADMG.is_mseparated", kinds=("admg",))
+@handles(RuleApplies, "ADMG.is_mseparated", kinds=("dag", "admg"))
 def rule_in_admg(graph: Graph, query: RuleApplies) -> bool:
     return is_mseparated(*query.separation(graph))
