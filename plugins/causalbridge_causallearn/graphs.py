@@ -5,8 +5,8 @@ from typing import Any
 import causalbridge as cb
 from causalbridge.plugin import ROLES, Name, fresh_name, pattern
 
-# What causal-learn has no field for rides in its own `attributes`, under this key.
-_OURS = "causalbridge"
+# What causal-learn has no field for rides in its own `attributes`, under these keys.
+_OURS, _ORIGINS = "causalbridge", "causalbridge origins"
 
 
 def to_library(graph: cb.Graph) -> Any:
@@ -14,7 +14,7 @@ def to_library(graph: cb.Graph) -> Any:
     # Its table of ancestors comes out right only if each arrow follows those into its tail.
     arrows = [(a, b) for b in graph.topological_order() for a in graph.parents(b)]
     theirs, nodes = build(graph, arrows)
-    theirs.attributes[_OURS] = graph.kind
+    theirs.attributes |= {_OURS: graph.kind, _ORIGINS: dict(graph.origins)}
     theirs.pattern, theirs.pag = graph.kind in ("pdag", "cpdag"), graph.kind == "pag"
     for name, node in nodes.items():
         roles = [role for role in ROLES[1:] if name in getattr(graph, role)]
@@ -64,7 +64,9 @@ def from_library(obj: Any) -> cb.Graph:
     except cb.GraphError:  # It may have been edited since it was ours.
         graph = cb.from_matrix(obj.graph, "causal-learn", names, kind)
     by_name = dict(zip(names, kept, strict=True))
+    origins = obj.attributes.get(_ORIGINS, {})
     return graph.replace(
+        origins={edge: origins[edge] for edge in graph.edges if edge in origins},
         latents=[
             n
             for n, node in zip(names, obj.get_nodes(), strict=True)

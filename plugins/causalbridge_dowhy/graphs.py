@@ -17,6 +17,8 @@ def to_library(graph: cb.Graph) -> Any:
     theirs = cb.convert(dag, "networkx", allow_loss=True)
     for node in dag.latents - graph.latents:
         theirs.nodes[node]["bidirected"] = True
+    if hidden := {edge: of for edge, of in graph.origins.items() if edge[1] == "<->"}:
+        theirs.graph["origins"] = hidden
     return theirs
 
 

@@ -16,6 +16,8 @@ def to_library(graph: cb.Graph) -> Any:
 
     theirs = bare(graph)
     theirs.graph["kind"] = graph.kind
+    if graph.origins:
+        theirs.graph["origins"] = dict(graph.origins)
     for role in ROLES[1:] if hasattr(theirs, "with_role") else ():
         theirs.with_role(_ROLE_NAMES[role], ordered(getattr(graph, role)), inplace=True)
     for node, position in graph.positions.items():
@@ -78,6 +80,9 @@ def from_library(obj: Any) -> cb.Graph:
         positions={node: at for node, at in obj.nodes(data="pos") if at is not None},
         **roles | {"latents": getattr(obj, "latents", ())},
     )
+    # An edge may have been taken out since the graph was ours.
+    origins = obj.graph.get("origins", {})
+    graph = graph.with_origins({edge: origins[edge] for edge in graph.edges if edge in origins})
     return pattern(graph) if "PDAG" in classes and obj.graph.get("kind") != "pdag" else graph
 
 

@@ -7,9 +7,10 @@ from urllib.parse import quote, unquote
 
 from causalbridge.errors import FormatError
 from causalbridge.graph.core import ROLES, Graph
-from causalbridge.graph.edges import ENDS, Edge
+from causalbridge.graph.edges import ENDS
 from causalbridge.graph.kinds import MARKS
 from causalbridge.graph.names import Name, fresh_name
+from causalbridge.graph.origins import ORIGINS
 
 FLAGS = dict(zip(ROLES, ("latent", "exposure", "outcome", "adjusted", "selected"), strict=True))
 """The attribute that is written for each role."""
@@ -28,9 +29,15 @@ _DOWHY_LATENT = "Unobserved Confounders"  # DoWhy's own label for its hidden com
 
 
 def assemble(
-    nodes: Mapping[Any, Mapping[str, Any]], edges: Iterable[tuple[Any, str, Any]], kind: object
+    nodes: Mapping[Any, Mapping[str, Any]],
+    edges: Iterable[tuple[Any, str, Any]],
+    kind: object,
+    origins: Iterable[tuple[tuple[Any, str, Any], object]] = (),
 ) -> Graph:
-    """The graph whose `nodes` have these attributes. A `kind` that is not ours is inferred."""
+    """The graph whose `nodes` have these attributes. A `kind` that is not ours is inferred.
+
+    Other programs use the attribute "origin" too, so one that is not among ours is passed over.
+    """
     roles: dict[str, Any] = {role: [] for role in ROLES}
     positions: dict[Name, Any] = {}
     exact: dict[Name, Name] = {}
@@ -52,7 +59,8 @@ def assemble(
         elif "cb_name" in attributes:
             exact[name] = unquote(str(attributes["cb_name"]))
     known = next((each for each in MARKS if each == str(kind).lower()), None)
-    graph = Graph(edges, list(nodes), kind=known, positions=positions, **roles)
+    ours = {edge: text for edge, of in origins if (text := str(of).strip('"').lower()) in ORIGINS}
+    graph = Graph(edges, list(nodes), kind=known, positions=positions, origins=ours, **roles)
     return graph.rename(exact) if exact else graph
 
 
@@ -73,15 +81,18 @@ def flags(graph: Graph, name: Name) -> list[str]:
     return [flag for role, flag in FLAGS.items() if name in getattr(graph, role)]
 
 
-def arcs(graph: Graph) -> Iterator[Edge]:
-    """The edges, with each symmetric one in both directions.
+def arcs(graph: Graph) -> Iterator[tuple[Name, Name, dict[str, str]]]:
+    """The edges' ends and attributes, with each symmetric edge in both directions.
 
     A program that ignores marks then cannot take a <-> b or a -- b for a -> b.
     """
     for a, mark, b in graph.edges:
-        yield a, mark, b
+        attributes: dict[str, str] = {} if mark == "->" else {"mark": mark}
+        if origin := graph.origins.get((a, mark, b)):
+            attributes["origin"] = origin
+        yield a, b, attributes
         if ENDS[mark][0] == ENDS[mark][1]:
-            yield b, mark, a
+            yield b, a, attributes
 
 
 def spellings(graph: Graph, unfit: str) -> dict[Name, str]:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from decimal import Decimal
 from difflib import get_close_matches
 
+from causalbridge.errors import did_you_mean
 from causalbridge.formats.attributes import (
     NODE_KEYS,
     ROLE_OF,
@@ -18,6 +19,7 @@ from causalbridge.formats.attributes import (
 from causalbridge.formats.statements import WORD, Attributes, Statements
 from causalbridge.formats.tokens import BLANK, Tokens, excerpt, lexicon
 from causalbridge.graph.core import Graph
+from causalbridge.graph.origins import ORIGINS
 
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+'|“[^“”\n]*+”"""
 HEADER = rf"{BLANK}(?i:(dag|admg|c?pdag|mag|pag))\b(?:[ \t]*+(?:{WORD}|{_STRING}))?{BLANK}(?=\{{)"
@@ -62,7 +64,7 @@ def parse(text: str) -> Graph:
     reader.finish()
     if kind == "dag" and any(mark == "<->" for _, mark, _ in reader.edges):
         kind = "admg"
-    return assemble(reader.nodes, reader.edges, reader.settings.get("kind", kind))
+    return assemble(reader.nodes, reader.edges, reader.settings.get("kind", kind), reader.origins)
 
 
 def render(graph: Graph) -> str:
@@ -79,12 +81,14 @@ def render(graph: Graph) -> str:
             x, y = (Decimal(repr(value)) for value in graph.positions[name])
             attributes.append(f'pos="{x:f},{y:f}"')  # dagitty misreads exponents.
         lines.append(written[name] + (f" [{','.join(attributes)}]" if attributes else ""))
-    lines += [f"{written[a]} {mark.replace('o', '@')} {written[b]}" for a, mark, b in graph.edges]
+    for a, mark, b in graph.edges:
+        origin = f' [origin="{of}"]' if (of := graph.origins.get((a, mark, b))) else ""
+        lines.append(f"{written[a]} {mark.replace('o', '@')} {written[b]}{origin}")
     return "\n".join([*lines, "}\n"])
 
 
 class _Reader(Statements):
-    keys = NODE_KEYS
+    keys = NODE_KEYS | {"origin"}
 
     def __init__(self, tokens: Tokens, kind: str | None) -> None:
         super().__init__(tokens)
@@ -150,3 +154,11 @@ class _Reader(Statements):
                     self.tokens.previous_end - 1,
                 )
         return mark
+
+    def origin(self, attributes: Attributes) -> str | None:
+        # This text is typed by hand, and a slip must not pass for an edge with no origin.
+        origin = attributes.get("origin")
+        if origin is not None and origin.lower() not in ORIGINS:
+            message = f"{excerpt(origin)} is not an origin. {did_you_mean(origin[:40], ORIGINS)}"
+            raise self.tokens.error(message, self.tokens.previous_end - 1)
+        return origin

@@ -25,11 +25,11 @@ _DIRECTIONS = {"->": "forward", "<-": "back", "<->": "both", "--": "none"}
 _SHAPES: dict[str, End] = {"none": "-", "odot": "o"}
 _STYLES = {
     "->": "",
-    "<->": " [dir=both, style=dashed]",
-    "--": " [dir=none]",
-    "o->": " [dir=both, arrowtail=odot]",
-    "o-o": " [dir=both, arrowtail=odot, arrowhead=odot]",
-    "o--": " [dir=both, arrowtail=odot, arrowhead=none]",
+    "<->": "dir=both, style=dashed",
+    "--": "dir=none",
+    "o->": "dir=both, arrowtail=odot",
+    "o-o": "dir=both, arrowtail=odot, arrowhead=odot",
+    "o--": "dir=both, arrowtail=odot, arrowhead=none",
 }
 
 
@@ -46,13 +46,14 @@ def parse(text: str) -> Graph:
     reader = _Reader(tokens)
     reader.group()
     reader.finish()
-    nodes, edges = reader.nodes, reader.edges
+    nodes, edges, origins = reader.nodes, reader.edges, reader.origins
     labels = {name: attributes.get("label", r"\N") for name, attributes in nodes.items()}
     distinct = set(labels.values()) - {r"\N", ""}
     if len(distinct) == len(nodes) and all(name.isdigit() for name in nodes):
         nodes = {labels[name]: attributes for name, attributes in nodes.items()}
         edges = [(labels[a], mark, labels[b]) for a, mark, b in edges]
-    graph = assemble(nodes, edges, reader.settings.get("kind"))
+        origins = [((labels[a], mark, labels[b]), of) for (a, mark, b), of in origins]
+    graph = assemble(nodes, edges, reader.settings.get("kind"), origins)
     if not graph.positions:
         return graph
     return graph.replace(positions={name: (x, 0 - y) for name, (x, y) in graph.positions.items()})
@@ -73,12 +74,15 @@ def render(graph: Graph) -> str:
             x, y = graph.positions[name]
             attributes.append(f'pos="{x},{0 - y}!"')  # Graphviz's y grows upwards.
         lines.append(written[name] + (f" [{', '.join(attributes)}]" if attributes else ""))
-    lines += [f"{written[a]} -> {written[b]}{_STYLES[mark]}" for a, mark, b in graph.edges]
+    for a, mark, b in graph.edges:
+        origin = graph.origins.get((a, mark, b))
+        style = ", ".join(filter(None, [_STYLES[mark], origin and f'origin="{origin}"']))
+        lines.append(f"{written[a]} -> {written[b]}" + (style and f" [{style}]"))
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 
 class _Reader(Statements):
-    keys = NODE_KEYS | {"dir", "arrowhead", "arrowtail", "style", "kind"}
+    keys = NODE_KEYS | {"dir", "arrowhead", "arrowtail", "style", "kind", "origin"}
 
     def __init__(self, tokens: Tokens) -> None:
         super().__init__(tokens)
@@ -142,6 +146,9 @@ class _Reader(Statements):
                 tokens.resume(angle.end())
                 return tokens.text[start + 1 : angle.start()]
         raise tokens.error("this '<' is never closed. Add '>'.")
+
+    def origin(self, attributes: Attributes) -> str | None:
+        return attributes.get("origin") or self.defaults["edge"].get("origin")
 
     def edge_mark(self, mark: str, attributes: Attributes) -> str:
         attributes = self.defaults["edge"] | attributes

@@ -13,6 +13,7 @@ from causalbridge.formats.attributes import spellings
 from causalbridge.formats.marks import MARK, WORDS, read_mark
 from causalbridge.formats.tokens import excerpt
 from causalbridge.graph.core import Graph
+from causalbridge.graph.origins import ORIGINS
 
 _HEADINGS = [
     *[("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child")],
@@ -38,6 +39,7 @@ class _Header(NamedTuple):
     source: int
     target: int
     mark: int | None
+    origin: int | None
 
 
 def recognises(text: str) -> bool:
@@ -59,15 +61,18 @@ def parse(text: str) -> Graph:
     """
     lines = _top(text)
     header = _header(lines)
-    nodes, edges = [], []
-    for number, a, mark, b in _headed(text, header) if header else _unheaded(text, lines):
+    nodes, edges, origins = [], [], {}
+    rows = _headed(text, header) if header else ((*row, "") for row in _unheaded(text, lines))
+    for number, a, mark, b, origin in rows:
         names = [_unguard(name) for name in (a, b) if name]
         nodes += names
         if not (known := read_mark(mark or "->")):
             raise _bad_row(number, [a, b], f"has the mark {excerpt(mark)}. Write -> <-> or --")
         if len(names) == 2:
             edges.append((names[0], known, names[1]))
-    return Graph(edges, nodes)
+            if origin.lower() in ORIGINS:
+                origins[edges[-1]] = origin
+    return Graph(edges, nodes, origins=origins)
 
 
 def _render(graph: Graph, separator: str) -> str:
@@ -75,12 +80,14 @@ def _render(graph: Graph, separator: str) -> str:
     joined = {name for edge in graph.edges for name in edge[::2]}
     written = spellings(graph, r"[\r\n]|^\s|\s$|^$")
     cell = {name: "'" * bool(_GUARDED.match(text)) + text for name, text in written.items()}
-    rows = [["source", "target", "mark"]]
-    rows += [[cell[a], cell[b], _WORD_FOR.get(mark, mark)] for a, mark, b in graph.edges]
-    rows += [[cell[name], "", ""] for name in graph.nodes if name not in joined]
+    rows = [["source", "target", "mark", "origin"]]
+    for a, mark, b in graph.edges:
+        origin = graph.origins.get((a, mark, b), "")
+        rows.append([cell[a], cell[b], _WORD_FOR.get(mark, mark), origin])
+    rows += [[cell[name], "", "", ""] for name in graph.nodes if name not in joined]
     out = io.StringIO()
     writer = csv.writer(out, delimiter=separator, lineterminator="\n")
-    writer.writerows(row[: 2 + marked] for row in rows)
+    writer.writerows(row[: 4 if graph.origins else 2 + marked] for row in rows)
     return out.getvalue()
 
 
@@ -120,12 +127,14 @@ def _header(lines: list[str]) -> _Header | None:
             if source in keys and target in keys and not (sentence or _STATEMENT.search(line)):
                 mark = next((keys.index(key) for key in _MARK_HEADINGS if key in keys), None)
                 _, cells = next(_rows(line, separator))
-                return _Header(separator, cells, keys.index(source), keys.index(target), mark)
+                origin = keys.index("origin") if "origin" in keys and source != "origin" else None
+                ends = keys.index(source), keys.index(target)
+                return _Header(separator, cells, *ends, mark, origin)
     return None
 
 
-def _headed(text: str, header: _Header) -> Iterator[tuple[int, str, str, str]]:
-    """The line, source, mark and target of each row below the header."""
+def _headed(text: str, header: _Header) -> Iterator[tuple[int, str, str, str, str]]:
+    """The line, source, mark, target and origin of each row below the header."""
     width, ends = len(header.cells), (header.source, header.target)
     rows = _rows(text, header.separator)
     for number, cells in rows:
@@ -139,7 +148,8 @@ def _headed(text: str, header: _Header) -> Iterator[tuple[int, str, str, str]]:
         cells += [""] * (width - len(cells))
         marks = (cell for k, cell in enumerate(cells) if k not in ends and read_mark(cell))
         mark = next(marks, "") if header.mark is None else cells[header.mark]
-        yield number, cells[header.source], mark, cells[header.target]
+        origin = "" if header.origin is None else cells[header.origin]
+        yield number, cells[header.source], mark, cells[header.target], origin
 
 
 def _unheaded(text: str, lines: list[str]) -> Iterator[tuple[int, str, str, str]]:

@@ -47,7 +47,7 @@ def parse(text: str) -> Graph:
         drawn = node.get("graphics[", [{}])[0]
         node["pos"] = f"{drawn['x']},{drawn['y']}" if "x" in drawn and "y" in drawn else None
     plain = "--" if graph.get("directed") == 0 else "->"
-    edges = []
+    edges, origins = [], []
     for edge in graph.get("edge[", []):
         for end in ("source", "target"):
             if end not in edge:
@@ -58,7 +58,9 @@ def parse(text: str) -> Graph:
         if not (mark := read_mark(str(edge.get("mark", plain)))):
             raise tokens.error("this edge's mark is unknown. Write one such as '<->'.", edge["["])
         edges.append((names[edge["source"]], mark, names[edge["target"]]))
-    return assemble(nodes, edges, graph.get("kind"))
+        if "origin" in edge:
+            origins.append((edges[-1], edge["origin"]))
+    return assemble(nodes, edges, graph.get("kind"), origins)
 
 
 def render(graph: Graph) -> str:
@@ -75,8 +77,8 @@ def render(graph: Graph) -> str:
             x, y = (re.sub(r"^(-?\d+)e", r"\1.0e", repr(at)) for at in graph.positions[name])
             fields.append(f"graphics [ x {x} y {y} ]")
         lines.append(f"node [ {' '.join(fields)} ]")
-    for a, mark, b in arcs(graph):
-        marked = "" if mark == "->" else f' mark "{mark}"'
+    for a, b, attributes in arcs(graph):
+        marked = "".join(f' {key} "{value}"' for key, value in attributes.items())
         lines.append(f"edge [ source {index[a]} target {index[b]}{marked} ]")
     return "graph [\n" + "".join(f"  {line}\n" for line in lines) + "]\n"
 

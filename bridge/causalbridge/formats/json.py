@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # A network needs numpy, which a graph does without.
 
 HEADER = r'\s*+\{\s*+"[^"]*+"\s*+:'
 VERSION = 1
-_LISTS = ("nodes", "edges", *ROLES, "positions")
+_LISTS = ("nodes", "edges", *ROLES, "positions", "origins")
 _NUMBERS = ("tables", "equations")
 _KEYS = ("format", "version", "kind", *_LISTS, *_NUMBERS)
 
@@ -40,6 +40,7 @@ def to_document(obj: Graph | Network) -> dict[str, Any]:
         return to_document(obj.graph) | json_networks.to_document(obj)
     content = obj.content()
     content["positions"] = [(name, *point) for name, point in obj.positions.items()]
+    content["origins"] = [(*edge, origin) for edge, origin in obj.origins.items()]
     head = {"format": "causalbridge", "version": VERSION, "kind": obj.kind}
     return head | {key: content[key] for key in _LISTS}
 
@@ -48,6 +49,7 @@ def from_document(document: Any) -> Graph | Network:
     _check(document)
     content = {key: document[key] for key in ("kind", *_LISTS) if key in document}
     content["positions"] = dict(map(_position, document.get("positions", ())))
+    content["origins"] = list(map(_origin, document.get("origins", ())))
     if document.keys().isdisjoint(_NUMBERS):
         return Graph(**content)
     from causalbridge.formats import json_networks
@@ -88,6 +90,13 @@ def _check(document: Any) -> None:
         raise FormatError('The "kind" must be text, such as "dag".')
     if "nodes" not in document and "edges" not in document:
         raise FormatError('This JSON holds no graph. Give it "nodes" and "edges".')
+
+
+def _origin(entry: Any) -> tuple[Any, str]:
+    match entry:
+        case [str() | int() as a, str(mark), str() | int() as b, str(origin)]:
+            return (a, mark, b), origin
+    raise FormatError(f"{excerpt(str(entry))} is not an origin. Write [name, mark, name, origin].")
 
 
 def _position(entry: Any) -> tuple[Any, Any]:

@@ -16,7 +16,12 @@ def losses(original: Graph, returned: Graph) -> list[str]:
     >>> losses(Graph([(1, "Y")], latents=1), Graph([("1", "Y")]))
     ['the latent mark on 1', 'the integer name 1 (it becomes text)']
     """
-    if original == returned and original.positions == returned.positions:
+    # `discover` says "discovered" unasked. The other origins are what only the user knows.
+    stated = {edge: of for edge, of in original.origins.items() if of != "discovered"}
+    same_notes = (
+        original.positions == returned.positions and stated.items() <= returned.origins.items()
+    )
+    if same_notes and original == returned:
         return []
     before, after = set(original.nodes), set(returned.nodes)
     # An integer that became text is one loss, and not the loss of all that touches it.
@@ -39,6 +44,12 @@ def losses(original: Graph, returned: Graph) -> list[str]:
         found += [f"the {word} mark on {name!r}" for name in ordered(was - now)]
         found += [f"the absence of the {word} mark on {n!r}" for n in ordered((now & before) - was)]
     found += [f"the integer name {name} (it becomes text)" for name in as_text.values()]
+    origins = {as_edge((nodes[a], m, nodes[b])): of for (a, m, b), of in returned.origins.items()}
+    found += [
+        f"the origin of {show(edge)} ({origin})"
+        for edge, origin in stated.items()
+        if edge in edges and origins.get(edge) != origin
+    ]
     placed = {nodes[name]: point for name, point in returned.positions.items()}
     moved = (name for name, point in original.positions.items() if placed.get(name) != point)
     return found + [f"the position of {name!r}" for name in moved]

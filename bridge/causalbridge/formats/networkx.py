@@ -1,4 +1,4 @@
-"""networkx graphs, with marks, roles, positions and the kind as attributes."""
+"""networkx graphs, with marks, origins, roles, positions and the kind as attributes."""
 
 from typing import Any
 
@@ -19,7 +19,8 @@ def from_networkx(g: Any) -> Graph:
                 'both the attribute mark="--" if they stand for an undirected edge, or mark="<->" '
                 "for a hidden common cause."
             )
-    return assemble(dict(g.nodes(data=True)), edges, g.graph.get("kind"))
+    origins = ((e, of) for e, (*_, of) in zip(edges, g.edges(data="origin"), strict=True) if of)
+    return assemble(dict(g.nodes(data=True)), edges, g.graph.get("kind"), origins)
 
 
 def to_networkx(graph: Graph) -> Any:
@@ -38,5 +39,5 @@ def to_networkx(graph: Graph) -> Any:
         if name in graph.positions:
             data["pos"] = graph.positions[name]
         g.add_node(name, **data)
-    g.add_edges_from((a, b, {} if mark == "->" else {"mark": mark}) for a, mark, b in arcs(graph))
+    g.add_edges_from(arcs(graph))
     return g

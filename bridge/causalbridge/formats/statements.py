@@ -16,7 +16,7 @@ Attributes = dict[str, str]
 
 
 class Statements(ABC):
-    """Reads statements into `nodes`, `edges` and the graph's own `settings`."""
+    """Reads statements into `nodes`, `edges`, their `origins` and the graph's own `settings`."""
 
     keys: Collection[str]
     """The attributes worth keeping."""
@@ -25,6 +25,7 @@ class Statements(ABC):
         self.tokens = tokens
         self.nodes: dict[str, Attributes] = {}
         self.edges: list[tuple[str, str, str]] = []
+        self.origins: list[tuple[tuple[str, str, str], str]] = []
         self.settings: Attributes = {}
 
     @abstractmethod
@@ -34,6 +35,9 @@ class Statements(ABC):
     @abstractmethod
     def edge_mark(self, mark: str, attributes: Attributes) -> str:
         """The mark of an edge that was written with these attributes, or "" if it is no edge."""
+
+    def origin(self, attributes: Attributes) -> str | None:
+        return attributes.get("origin")
 
     def at_mark(self) -> bool:
         return self.tokens.kind == "mark"
@@ -81,7 +85,9 @@ class Statements(ABC):
                     f"of {MAX_EDGES:,} edges. Split it."
                 )
             if mark := self.edge_mark(mark, attributes):
-                self.edges += [(a, mark, b) for a in tails for b in heads]
+                self.edges += (edges := [(a, mark, b) for a in tails for b in heads])
+                if origin := self.origin(attributes):
+                    self.origins += [(edge, origin) for edge in edges]
         return operands
 
     def describe(self, names: Collection[str], attributes: Attributes) -> None:

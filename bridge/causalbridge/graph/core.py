@@ -14,6 +14,7 @@ from causalbridge.graph.edges import ENDS, Edge, End, as_edge, show
 from causalbridge.graph.flat import Flat
 from causalbridge.graph.kinds import CAUSAL, Kind, districts, settle_kind
 from causalbridge.graph.names import Name, Names, as_name, as_names, fresh_name, ordered
+from causalbridge.graph.origins import Origin, Origins, as_origins, carried
 from causalbridge.graph.reach import CHILDREN, PARENTS, SIBLINGS, closure
 
 ROLES = ("latents", "treatments", "outcomes", "adjusted", "selected")
@@ -27,7 +28,7 @@ class Graph:
     """An immutable causal graph, checked when it is made. Most users make one with `cb.graph`.
 
     Graphs are equal when they have the same nodes, edges, roles and meaning of edges. The order
-    of nodes and edges and the positions are kept, but do not count.
+    of nodes and edges, the positions and the origins are kept, but do not count.
 
     Parameters
     ----------
@@ -41,6 +42,8 @@ class Graph:
         The nodes with each role.
     positions
         Where each node is drawn, as (x, y) with y growing downwards.
+    origins
+        For some edges, or as one word for all: ``"expert"``, ``"discovered"`` or ``"experiment"``.
 
     Examples
     --------
@@ -60,6 +63,7 @@ class Graph:
     adjusted: frozenset[Name]
     selected: frozenset[Name]
     positions: Mapping[Name, tuple[float, float]]
+    origins: Mapping[Edge, Origin]
 
     def __init__(
         self,
@@ -73,6 +77,7 @@ class Graph:
         adjusted: Names = (),
         selected: Names = (),
         positions: Mapping[Name, Sequence[float]] | None = None,
+        origins: Origins | None = None,
     ) -> None:
         unique = tuple(dict.fromkeys(map(as_edge, edges)))
         if isinstance(edges, set | frozenset):
@@ -87,6 +92,7 @@ class Graph:
         content["positions"] = MappingProxyType(
             {name: _point(name, positions[name]) for name in placed} if positions else {}
         )
+        content["origins"] = MappingProxyType(as_origins(origins, unique) if origins else {})
         self.order  # noqa: B018  Finding the order finds any cycle.
         content["kind"] = settle_kind(kind, unique, self.flat)
 
@@ -94,7 +100,8 @@ class Graph:
         """The keyword arguments that make this graph again, as plain tuples and a dict."""
         roles = {role: ordered(getattr(self, role)) for role in ROLES}
         shape = {"edges": self.edges, "nodes": self.nodes, "kind": self.kind}
-        return shape | roles | {"positions": dict(self.positions)}
+        notes = {"positions": dict(self.positions), "origins": tuple(self.origins.items())}
+        return shape | roles | notes
 
     # Neighbourhoods
 
@@ -158,12 +165,25 @@ class Graph:
         """
         if "edges" in changes and self.kind not in ("mag", "pag"):
             changes.setdefault("kind", None)
-        return Graph(**(self.content() | changes))
+        graph = Graph(**(self.content() | {"origins": None} | changes))
+        if self.origins and "origins" not in changes:
+            vars(graph)["origins"] = MappingProxyType(carried(self.origins, graph.edges))
+        return graph
 
-    def add(self, edges: Iterable[Sequence[Any]] = (), nodes: Names = ()) -> Graph:
-        """A graph with more edges or nodes."""
-        added = sorted(edges, key=repr) if isinstance(edges, set | frozenset) else edges
-        return self.replace(edges=[*self.edges, *added], nodes=self.nodes + as_names(nodes))
+    def with_origins(self, origins: Origins) -> Graph:
+        """The same graph, with these origins beside or in place of those that it has."""
+        graph = object.__new__(Graph)
+        stated = {**self.origins, **as_origins(origins, self.edges)}
+        vars(graph).update(vars(self), origins=MappingProxyType(stated))
+        return graph
+
+    def add(
+        self, edges: Iterable[Sequence[Any]] = (), nodes: Names = (), origin: Origin | None = None
+    ) -> Graph:
+        """A graph with more edges, which have this `origin`, or more nodes."""
+        added = sorted(edges, key=repr) if isinstance(edges, set | frozenset) else list(edges)
+        graph = self.replace(edges=[*self.edges, *added], nodes=self.nodes + as_names(nodes))
+        return graph.with_origins({as_edge(edge): origin for edge in added}) if origin else graph
 
     def remove(self, edges: Iterable[Sequence[Any]] = (), nodes: Names = ()) -> Graph:
         """A graph without these edges, and without these nodes and their edges."""
@@ -174,17 +194,18 @@ class Graph:
         edges = [edge for edge in self.edges if edge not in dropped and gone.isdisjoint(edge[::2])]
         return self._without(gone, edges)
 
-    def orient(self, cause: Name, effect: Name) -> Graph:
-        """A graph in which the edge between the two nodes is `cause` -> `effect`."""
+    def orient(self, cause: Name, effect: Name, origin: Origin | None = None) -> Graph:
+        """A graph in which the edge between the two is `cause` -> `effect`, with this `origin`."""
         pair = set(self.flat.checked([cause, effect])[0])
         if not any(pair == {a, b} for a, _, b in self.edges):
             raise GraphError(f"No edge joins {cause!r} and {effect!r}. Use add() to make one.")
         arrow = (cause, "->", effect)
         # An arrow may share its pair with a bidirected edge. Reversing the one spares the other.
         spared = "<->" if {arrow, (effect, "->", cause)} & set(self.edges) else None
-        return self.replace(
+        graph = self.replace(
             edges=[arrow if pair == {e[0], e[2]} and e[1] != spared else e for e in self.edges]
         )
+        return graph.with_origins({arrow: origin}) if origin else graph
 
     def cut_incoming(self, nodes: Names) -> Graph:
         """A graph with no arrowhead at `nodes`, as after an intervention on them."""
@@ -248,6 +269,7 @@ class Graph:
             list(new.values()),
             kind=self.kind,
             positions={new[name]: point for name, point in self.positions.items()},
+            origins={(new[a], mark, new[b]): of for (a, mark, b), of in self.origins.items()},
             **{role: {new[name] for name in getattr(self, role)} for role in ROLES},
         )
 
@@ -256,6 +278,7 @@ class Graph:
         graph = object.__new__(Graph)
         vars(graph).update({key: vars(self)[key] for key in ("nodes", "positions", *ROLES)})
         vars(graph).update(edges=tuple(edges), kind=kind)
+        vars(graph)["origins"] = MappingProxyType(carried(self.origins, graph.edges))
         return graph
 
     # Protocols
