@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from causalbridge import GraphError, Linear, Network, Table, convert
+from causalbridge import BackendError, Linear, Network, Table, convert
 from causalbridge_dowhy import graphs
 
 
@@ -18,7 +18,7 @@ def to_library(network: Network, allow_loss: bool = False) -> Any:
     model = kind(convert(network.graph, "dowhy", allow_loss=allow_loss))
     for node in network.graph.nodes:
         if len(set(map(type, network.graph.parents(node)))) > 1:
-            raise GraphError(
+            raise BackendError(
                 f"gcm sorts the parents of {node!r}, which mix integers and text. Rename them."
             )
         parents = sorted(network.graph.parents(node))

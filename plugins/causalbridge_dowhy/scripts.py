@@ -3,6 +3,7 @@
 from typing import Any
 
 from causalbridge import Graph
+from causalbridge_dowhy.calls.estimation import METHODS, graph_of
 
 _GRAPH = """\
 import networkx as nx
@@ -19,20 +20,27 @@ from dowhy import CausalModel
 data = pd.DataFrame(0.0, range(2), {observed!r})  # A node with no column is latent.
 estimand = CausalModel(data, {x!r}, {y!r}, graph=graph).{call}
 return {answer}"""
+_ESTIMATE = """\
+import pandas as pd
+from dowhy import CausalModel
+data = pd.DataFrame({data!r})
+model = CausalModel(data, {x!r}, {y!r}, graph=graph)
+return model.estimate_effect(model.identify_effect(), method_name={method!r}).value"""
 _ANSWERS = {
-    "adjustment_set": 'estimand.get_backdoor_variables() if estimand.estimands["backdoor"] else None',
+    "adjustment_set": 'estimand.estimands["backdoor"] and estimand.get_backdoor_variables()',
     "adjustment_sets": "list(estimand.backdoor_variables.values())",
     "identify": "estimand",
 }
 
 
 def script(call: str, subject: Any, query: Any) -> str | None:
-    if not isinstance(subject, Graph) or query.name == "estimate":
+    if not isinstance(subject, Graph):
         return None
+    if query.name == "estimate":
+        return _estimate(call, subject, query)
     if query.name == "rule_applies":
         subject, query = query.separation(subject)
-    edges = [edge[::2] for edge in subject.edges]
-    built = _GRAPH.format(nodes=list(subject.nodes), edges=edges)
+    built = _built(subject)
     ends = {"x": list(query.x), "y": list(query.y)}
     if call.startswith("graph."):
         z = list(query.given if query.name == "d_separated" else query.z)
@@ -43,3 +51,15 @@ def script(call: str, subject: Any, query: Any) -> str | None:
     return answer and built + _ESTIMAND.format(
         observed=observed, call=identify, answer=answer, **ends
     )
+
+
+def _built(dag: Graph) -> str:
+    return _GRAPH.format(nodes=list(dag.nodes), edges=[edge[::2] for edge in dag.edges])
+
+
+def _estimate(call: str, graph: Graph, query: Any) -> str:
+    method = call.split('"')[1]
+    _, table, estimand = query.library_setting(graph, METHODS[method])
+    data = table[list(estimand.variables)].round(4).to_dict("list")
+    asking = _ESTIMATE.format(data=data, x=list(query.x), y=list(query.y), method=method)
+    return _built(graph_of(estimand).canonical_dag()) + asking

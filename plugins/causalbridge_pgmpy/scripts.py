@@ -101,18 +101,18 @@ def _pairs(graph: Graph, mark: str) -> list[Any]:
     return [edge[::2] for edge in graph.edges if edge[1] == mark]
 
 
-def _graph(graph: Graph, cls: str) -> str:
+def _graph(graph: Graph, cls: str, module: str = "base") -> str:
     directed = _pairs(graph, "->")
     arguments = f"{directed!r}, {_pairs(graph, '--')!r}" if cls == "PDAG" else ""
     lines = [
-        f"from pgmpy.base import {cls}",
+        f"from pgmpy.{module} import {cls}",
         f"graph = {cls}({arguments})",
         f"graph.add_nodes_from({list(graph.nodes)!r})",
     ]
     if cls == "ADMG":
         lines.append(f"graph.add_directed_edges({directed!r})")
         lines.append(f"graph.add_bidirected_edges({_pairs(graph, '<->')!r})")
-    elif cls == "DAG":
+    elif cls != "PDAG":
         lines.append(f"graph.add_edges_from({directed!r})")
     if graph.latents:
         lines.append(f"graph.latents = set({[n for n in graph.nodes if n in graph.latents]!r})")
@@ -124,9 +124,7 @@ def _probability(call: str, network: Network, query: Any) -> str:
     lines = [
         "from pgmpy.factors.discrete import TabularCPD",
         f"from pgmpy.inference import {engine}",
-        _graph(network.graph, "DAG")
-        .replace("pgmpy.base import DAG", "pgmpy.models import DiscreteBayesianNetwork")
-        .replace("graph = DAG(", "graph = DiscreteBayesianNetwork("),
+        _graph(network.graph, "DiscreteBayesianNetwork", "models"),
     ]
     for node, table in network.tables.items():
         *counts, size = table.probabilities.shape
@@ -137,7 +135,5 @@ def _probability(call: str, network: Network, query: Any) -> str:
     do = f", do={dict(query.do)!r}" if query.do else ""
     asked = f"{list(query.event)!r}{do}, evidence={dict(query.given)!r}, show_progress=False"
     lines.append(f"joint = {engine}(graph).query({asked})")
-    lines.append(
-        f"return joint.values[tuple(joint.get_state_no(n, {dict(query.event)!r}[n]) for n in joint.variables)]"
-    )
+    lines.append(f"return joint.get_value(**{dict(query.event)!r})")
     return "\n".join(lines)

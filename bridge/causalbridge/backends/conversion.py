@@ -35,7 +35,7 @@ def graph(source: Any = (), nodes: Names = (), latents: Names = (), **more: Any)
     latents
         More nodes that are unobserved.
     **more
-        `kind`, `treatments`, `outcomes`, `adjusted`, `selected`, `positions` or `origins`, as for `Graph`.
+        Any other keyword of `Graph`, such as `kind`, `treatments`, `outcomes` or `positions`.
 
     Examples
     --------

@@ -26,11 +26,13 @@ def read_text(path: PathLike) -> str:
     raise LimitError(f"{path} holds more than the limit of {MAX_BYTES // 10**6} MB. Split it.")
 
 
-def write_text(path: PathLike, text: str) -> None:
+def write_text(path: PathLike, text: str | bytes) -> None:
     """Write `text` to `path` in one step. If that fails, a file that was there is untouched."""
     path = Path(path).expanduser()
     try:
-        data = gzip.compress(text.encode(), 6, mtime=0) if _packed(path) else text.encode()
+        data = text.encode() if isinstance(text, str) else text
+        if _packed(path):
+            data = gzip.compress(data, 6, mtime=0)
         if path.exists() and not path.is_file():  # A pipe or device must not be replaced.
             path.write_bytes(data)
         else:

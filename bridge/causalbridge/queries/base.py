@@ -102,6 +102,10 @@ class Query(ABC, Generic[S, A]):
         """A random instance and its subject, made from a DAG or ADMG; `None` if none fits."""
         return None
 
+    @classmethod
+    def can_draw(cls) -> bool:
+        return any("draw" in vars(base) for base in cls.__mro__ if base is not Query)
+
     def describe(self, answer: A) -> str:
         """An answer in a few words."""
         return describe(answer)
@@ -164,14 +168,16 @@ class EffectQuery(Query[Graph, A]):
 
 
 def draw_effect(graph: Graph, rng: Random) -> tuple[list[Name], list[Name]] | None:
-    """Random observed treatments and outcomes: mostly one of each, and mostly in causal order."""
+    """Random observed treatments and outcomes: mostly one of each, mostly with a causal path."""
     observed = [name for name in graph.topological_order() if name not in graph.latents]
     if len(observed) < 2:
         return None
-    chosen = rng.sample(observed, min(len(observed), rng.choices([2, 3, 4], [8, 2, 1])[0]))
-    if rng.random() < 0.9:
-        chosen.sort(key=observed.index)
-    split = rng.randint(1, len(chosen) - 1)
+    size = min(len(observed), rng.choices([2, 3, 4], [8, 2, 1])[0])
+    split, chosen = rng.randint(1, size - 1), rng.sample(observed, size)
+    for _ in range(3 if rng.random() < 0.9 else 0):
+        chosen = sorted(rng.sample(observed, size), key=observed.index)
+        if chosen[-1] in graph.descendants(chosen[0]):
+            break
     return chosen[:split], chosen[split:]
 
 
@@ -188,7 +194,7 @@ def stray(graph: Graph, answer: Iterable[Name], taken: Iterable[Name]) -> str | 
         if name not in graph:
             return f"{name!r} is not a node of the graph"
         if name in asked_about:
-            return f"it holds {name}, which the question rules out"
+            return f"it offers {name}, which is itself asked about or excluded"
     return None
 
 

@@ -36,7 +36,8 @@ def show():
 
 
 if os.environ.get("PYTHONHASHSEED") != {seed!r}:  # The order of sets can decide the answer.
-    sys.exit(subprocess.call([sys.executable, __file__], env=os.environ | {{"PYTHONHASHSEED": {seed!r}}}))
+    os.environ["PYTHONHASHSEED"] = {seed!r}
+    sys.exit(subprocess.call([sys.executable, __file__]))
 sys.stdout.reconfigure(errors="backslashreplace")
 {imports}
 print(FINDING)
@@ -63,9 +64,7 @@ def script(backend: Backend, finding: Finding) -> str:
     hangs = row.status == "timed_out"
     return _SCRIPT.format(
         library=repr(f"{backend.distribution} {row.version}")[1:-1],
-        finding=f"{row.call} is {row.outcome}: {case.query} on {case.graph}"
-        if row.status == "answered"
-        else f"{row.call} {row.outcome}: {case.query} on {case.graph}",
+        finding=f"{row.outcome.upper()}: {row.call}, asked {case.query} of {case.graph}",
         right=query.describe(native_row(subject, query).answer),
         why=row.witness or f"the question is sound and has that answer, but: {row.detail}",
         body=textwrap.indent("\n".join(line for line in lines if line not in imports), "    "),

@@ -10,7 +10,6 @@ from causalbridge.backends.worker import Worker
 from causalbridge.crosscheck.fuzzing.lanes import Lane, Signature
 from causalbridge.errors import QueryError
 from causalbridge.progress import progress
-from causalbridge.queries.base import Query
 
 _ROUND_SECONDS = 10.0
 
@@ -29,8 +28,7 @@ def plan_lanes(
         worker: [
             (handler.query.name, handler.call)
             for handler in worker.backend.handlers()
-            if handler.query.name in queries
-            and handler.query.draw.__func__ is not Query.draw.__func__  # type: ignore[attr-defined]
+            if handler.query.name in queries and handler.query.can_draw()
         ]
         for worker in workers
     }

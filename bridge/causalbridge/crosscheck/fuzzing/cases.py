@@ -14,7 +14,6 @@ from causalbridge.graph.names import Name
 PLAIN = "ABCDEFGHIJKLMNOPQRSTUVW"
 AWKWARD: tuple[Name, ...] = (
     *("log income", 'q"uote', "l'âge", "教育", "1st", "t-1", "exposure_a", "lambda", "X10", "X2"),
-    *(0, 17),
 )
 
 
@@ -70,7 +69,7 @@ def variant(case: Case, change: str, rng: Random) -> Case | None:
     if not isinstance(graph := case.subject, Graph):
         return None
     if change == "names":
-        pool = [*PLAIN[: len(graph.nodes)], *AWKWARD]
+        pool = [*PLAIN[: len(graph.nodes)], *AWKWARD, 0, 1, 17]
         return case.renamed(dict(zip(graph.nodes, _shuffled(pool, rng), strict=False)))
     nodes, edges = _shuffled(graph.nodes, rng), _shuffled(graph.edges, rng)
     return replace(case, subject=graph.replace(nodes=nodes, edges=edges, kind=graph.kind))

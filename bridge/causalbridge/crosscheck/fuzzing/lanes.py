@@ -24,9 +24,9 @@ Signature: TypeAlias = tuple[str, str, str, str]
 FAULTS = ("wrong", "incomplete", "crashed", "timed out")
 CHANGES = ("names", "order", "hash seed")
 
-# A call on a few nodes takes milliseconds. One that misses the first limit gets the second,
-# once, before it is called a hang.
-_QUICK_SECONDS, HANG_SECONDS = 0.25, 5.0
+# A call on a few nodes takes milliseconds. One that misses the first limit is tried again, with
+# the second if it is known to hang, or else with the third before it is called a hang.
+_QUICK_SECONDS, _AGAIN_SECONDS, HANG_SECONDS = 0.2, 0.6, 3.0
 # Calls take turns by the time that they have used, each call counting for at least this. So
 # quick calls get equal numbers of cases, and slow or hanging ones only an equal share of time.
 _LEAST_CHARGE = 0.01
@@ -118,8 +118,9 @@ class Lane:
         if row.status != "timed_out":
             self.seconds += perf_counter() - began
             self.library_seconds += worker.busy - busy
-        elif signature(case, row) not in self.duplicates:
-            row = self._run(handler, case, HANG_SECONDS)
+        else:
+            hangs = signature(case, row) in self.duplicates
+            row = self._run(handler, case, _AGAIN_SECONDS if hangs else HANG_SECONDS)
         self.tallies[call][row.outcome] += 1
         return Finding(case, row) if row.outcome in FAULTS else None
 
