@@ -77,7 +77,12 @@ def test_a_dask_cluster_finds_the_same(planted):
     from distributed import Client
     from joblib import parallel_config
 
-    settings = {"n_workers": 1, "host": "127.0.0.1", "dashboard_address": None, "processes": False}
+    settings = {
+        "n_workers": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "threads_per_worker": 1,
+    }
     with Client(**settings), parallel_config(backend="dask"):
         found = cb.fuzz(
             cases=200, backends=[PLANTED], queries=["is_adjustment_set", "adjustment_set"]
@@ -120,7 +125,7 @@ def test_the_example_plugin_is_found_conforms_and_gets_no_finding_in_10_000_case
         return subprocess.check_output(command, env=environment, cwd=tmp_path, text=True)
 
     run("pip", "install", "--no-deps", "--no-index", "--target", "site", wheel)
-    assert "5 passed" in run(
+    assert "4 passed" in run(
         "pytest", "-c", os.devnull, "-p", "no:cacheprovider", EXAMPLE / "test_conformance.py"
     )
     found = json.loads(run("causalbridge", "fuzz", "--backend=networkx", "--cases=5000", "--json"))

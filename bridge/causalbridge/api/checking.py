@@ -117,7 +117,8 @@ def _plan(
         require_choice("query", query, query_types())
     if query is None and arguments:
         raise QueryError(f"{min(arguments)}= is an argument of a query, but no query is named.")
-    if query is None or (isinstance(query, str) and not arguments):
+    named_alone = isinstance(query, str) and not arguments and query_types()[query].about != "table"
+    if query is None or named_alone:
         return _plan_battery(load(g), query, x, y)
     if isinstance(query, str):
         kind = query_types()[query]

@@ -47,7 +47,8 @@ def instruments(
         return ordered(candidates.difference(cut.latents, ys))
 
     def conditional_ones() -> Iterator[Instrument]:
-        for node in progress(usable(with_y), "instruments"):
+        inseparable = {other for outcome in ys for _, _, other in cut.incident(outcome)}
+        for node in progress(usable(with_y - inseparable), "instruments"):
             given = minimal_separator(cut, node, ys)
             if given is not None and not d_separated(graph, node, xs, given):
                 yield Instrument(node, given)
