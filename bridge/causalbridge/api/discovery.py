@@ -84,7 +84,8 @@ def discover(
     selection_bias
         False tells FCI that the rows were not selected by their values.
     penalty, prior
-        The weight of BIC's penalty, and BDeu's equivalent sample size. Each is 1 by default.
+        The weight of BIC's penalty, and BDeu's equivalent sample size. Each is 1 by default, but
+        the Gaussian BIC's penalty is higher when the columns outnumber the root of the rows.
     max_parents, turning
         For GES and GIES: the most parents of a node, and False to leave out the turning phase.
     interventions

@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
             "when colliders clash: ambiguous (the default), stronger, first or last",
         ),
         ("--score", str, "gaussian-bic, discrete-bic, bdeu or mixed-bic (by the columns' types)"),
-        ("--penalty", float, "the weight of BIC's penalty (1)"),
+        ("--penalty", float, "the weight of BIC's penalty (1, or more for wide tables)"),
         ("--prior", float, "BDeu's equivalent sample size (1)"),
         ("--max-parents", int, "the most parents of a node"),
     ):

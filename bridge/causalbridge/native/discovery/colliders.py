@@ -1,7 +1,6 @@
 """Which unshielded triples are colliders, and how strong the evidence is for each."""
 
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
 from typing import TypeAlias
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from causalbridge.native.discovery.dataset import Flags, Floats, Integers
 from causalbridge.native.discovery.result import Triple
 from causalbridge.native.discovery.skeleton import Skeleton
-from causalbridge.native.discovery.testing import NOBODY, Jobs
+from causalbridge.native.discovery.testing import NOBODY, Jobs, runs
 
 Places: TypeAlias = tuple[int, int, int]
 """An unshielded triple a - b - c, with a < c."""
@@ -21,54 +20,58 @@ class Colliders:
     def __init__(self, skeleton: Skeleton, rule: str) -> None:
         self.skeleton = skeleton
         adjacent = skeleton.adjacent
+        edges = np.divmod(adjacent.ravel().nonzero()[0], max(len(adjacent), 1))
         self.around: list[list[int]] = [[] for _ in adjacent]
         """Each node's neighbours."""
-        for a, b in zip(*(each.tolist() for each in adjacent.nonzero()), strict=True):
-            self.around[a].append(b)
-        a, b, c = _unshielded(adjacent)
+        for node, other in zip(*(ends.tolist() for ends in edges), strict=True):
+            self.around[node].append(other)
+        a, b, c = _unshielded(adjacent, *edges)
         if rule == "max-p":
             self._maximise(a, c)
+        p_values, sets = skeleton.separations.best(a, c)
+        middles = sets == b[:, None]
         if rule in ("sepset", "max-p"):
-            inside = (skeleton.separations.sets(a, c) == b[:, None]).any(axis=1)
-            unclear = np.zeros_like(inside)
+            inside, unclear = middles.any(axis=1), np.zeros(len(b), dtype=bool)
         else:
             inside, unclear = self._vote(rule, a, b, c)
-        p_values = skeleton.separations.p_value[a, c]
+            sets[middles] = NOBODY
         unclear |= p_values == 0  # The knowledge took the edge away, and no set would have.
-        self.ambiguous = set(_places(a, b, c, unclear))
-        chosen = ~(inside | unclear)
-        self.found = dict(zip(_places(a, b, c, chosen), p_values[chosen].tolist(), strict=True))
+        self.ambiguous = set(_places(a[unclear], b[unclear], c[unclear]))
+        chosen = (~(inside | unclear)).nonzero()[0]
+        a, b, c, sets = a[chosen], b[chosen], c[chosen], sets[chosen]
+        self.found = dict(zip(_places(a, b, c), p_values[chosen].tolist(), strict=True))
         """The colliders, each with the p-value that separated its ends."""
-        self.doubt: dict[Places, float] = {}
+        doubts = skeleton.test.many(a, c, np.concatenate((sets, b[:, None]), axis=1))
+        self.doubt = dict(zip(self.found, doubts.tolist(), strict=True))
         """For each collider, the largest p-value seen for its ends given its middle too."""
-        if self.found:
-            a, b, c = a[chosen], b[chosen], c[chosen]
-            sets = np.column_stack((skeleton.separations.sets(a, c), b))
-            sets[:, :-1][sets[:, :-1] == b[:, None]] = NOBODY
-            self.doubt = dict(zip(self.found, skeleton.test.many(a, c, sets).tolist(), strict=True))
 
     def ranked(self) -> list[Places]:
         """The colliders, first those whose middle makes their ends most clearly dependent."""
         doubt, found = self.doubt, self.found
         return sorted(found, key=lambda triple: (doubt[triple], -found[triple]))
 
+    def firm(self, triples: Iterable[Places]) -> list[Places]:
+        """Those of the colliders whose ends were dependent in each test given the middle."""
+        return [triple for triple in triples if self.doubt[triple] <= self.skeleton.alpha]
+
     def reexamine(self, triples: list[Places]) -> None:
         """Raise the doubt of these colliders to the largest over the sets of an end's neighbours
         that hold the middle."""
         if not triples:
             return
-        ends = np.array([(a, c) for a, _, c in triples])
-        pools = [
-            [b, *(other for other in self.around[end] if other != b)]
-            for a, b, c in triples
-            for end in (a, c)
-        ]
-        starts = np.array([*accumulate(map(len, pools), initial=0)])
-        members = np.array([member for pool in pools for member in pool])
-        jobs = Jobs(ends.ravel(), starts, members, np.arange(len(starts)), ends[:, ::-1].ravel(), 1)
-        p_values = self.skeleton.test.best(jobs, 1, self._largest(1) or 1)[0]
-        for triple, pair in zip(triples, p_values.reshape(-1, 2).tolist(), strict=True):
-            self.doubt[triple] = max(self.doubt[triple], *pair)
+        a, b, c = np.array(triples).T
+        x, y, middle = np.concatenate((a, c)), np.concatenate((c, a)), np.concatenate((b, b))
+        each = np.arange(len(x) + 1)
+        start, pool = runs(self.skeleton.adjacent[x])
+        # The middle changes places with the head of its pool.
+        pool[pool == middle.repeat(start[1:] - start[:-1])] = pool[start[:-1]]
+        pool[start[:-1]] = middle
+        largest = min(self._largest(1), self.skeleton.deepest + 1) or 1
+        p_values = self.skeleton.test.best(Jobs(x, start, pool, each, y, 1), 1, largest)[0]
+        for triple, p_value in zip(
+            triples, p_values.reshape(2, -1).max(axis=0).tolist(), strict=True
+        ):
+            self.doubt[triple] = max(self.doubt[triple], p_value)
 
     def named(self, triples: Iterable[Places]) -> tuple[Triple, ...]:
         names = self.skeleton.names
@@ -76,18 +79,23 @@ class Colliders:
 
     def _largest(self, targets: int) -> int:
         """The size of the largest set of neighbours to try."""
-        hub = max(range(len(self.around)), key=lambda node: len(self.around[node]))
-        pool = len(self.around[hub])
-        return self.skeleton.affordable(hub, pool, targets, pool)
+        degrees = list(map(len, self.around))
+        most = max(degrees, default=0)
+        return most and self.skeleton.affordable(degrees.index(most), most, targets, most)
 
     def _maximise(self, a: Integers, c: Integers) -> None:
         """Separate each pair by the set of either's neighbours that gives the largest p-value."""
         if len(a):
-            pools = self.skeleton.adjacent
-            targets = np.zeros_like(pools)
-            targets[a, c] = targets[c, a] = True
+            targets = self._pairs(a, c)
             largest = self._largest(int(targets.sum(axis=1).max()))
-            self.skeleton.separate(Jobs.of(pools, targets), 0, largest)
+            jobs = Jobs.of(self.skeleton.adjacent, targets)
+            so_far = self.skeleton.separations.best(jobs.source, jobs.target)[0]
+            self.skeleton.separate(jobs, 0, largest, so_far)
+
+    def _pairs(self, a: Integers, c: Integers) -> Flags:
+        pairs = np.zeros_like(self.skeleton.unseparated)
+        pairs[a, c] = pairs[c, a] = True
+        return pairs
 
     def _vote(self, rule: str, a: Integers, b: Integers, c: Integers) -> tuple[Flags, Flags]:
         """For each triple, whether the separating sets hold the middle, and whether they split.
@@ -96,34 +104,42 @@ class Colliders:
         Maathuis 2014) ask every set of an end's neighbours. The union rule asks those that the
         adjacency search met, and one that holds the middle is enough.
         """
-        pairs = sorted(set(zip(a.tolist(), c.tolist(), strict=True)))
-        largest = self._largest(1) if pairs else 0
-        sets = {pair: set(self._separating(rule, *pair, largest)) for pair in pairs}
+        sets: dict[tuple[int, int], set[frozenset[int]]] = {}
+        for x, y, given in self._separating(rule, a, c):
+            sets.setdefault((min(x, y), max(x, y)), set()).add(frozenset(given))
         shares = []
         for x, middle, y in zip(a.tolist(), b.tolist(), c.tolist(), strict=True):
-            votes = sets[x, y] or {frozenset(self.skeleton.separations.given(x, y))}
+            votes = sets.get((x, y)) or {frozenset(self.skeleton.separations.given(x, y))}
             shares.append(sum(middle in given for given in votes) / len(votes))
         share: Floats = np.array(shares)
         if rule == "majority":
             return share > 0.5, share == 0.5
         return share > 0, (share > 0) & (share < 1) & (rule == "conservative")
 
-    def _separating(self, rule: str, a: int, c: int, largest: int) -> Iterator[frozenset[int]]:
-        skeleton, smallest, pools = self.skeleton, 0, self.skeleton.adjacent
+    def _separating(
+        self, rule: str, a: Integers, c: Integers
+    ) -> Iterator[tuple[int, int, list[int]]]:
+        skeleton = self.skeleton
         if rule == "union":
-            smallest = largest = len(skeleton.separations.given(a, c))
-            pools = skeleton.levels[min(largest, len(skeleton.levels) - 1)]
-        for x, y in ((a, c), (c, a)):
-            pool = pools[x].nonzero()[0]
-            sets, table = skeleton.test.every(
-                x, np.array([y]), pool, smallest, min(largest, len(pool))
-            )
-            for given in sets[table[:, 0] > skeleton.alpha].tolist():
-                yield frozenset(given) - {NOBODY}
+            sizes = (skeleton.separations.best(a, c)[1] != NOBODY).sum(axis=1)
+            searches = [
+                (Jobs.of(pools, self._pairs(a[sizes == size], c[sizes == size])), size, size)
+                for size, pools in enumerate(skeleton.levels)
+            ]
+        else:
+            searches = [(Jobs.of(skeleton.adjacent, self._pairs(a, c)), 0, self._largest(1))]
+        for jobs, smallest, largest in searches:
+            source = jobs.source
+            for at, sets, table in skeleton.test.every(jobs, smallest, largest):
+                rows, columns = (table > skeleton.alpha).nonzero()
+                x, y = source[at[rows]].tolist(), jobs.target[at[rows]].tolist()
+                given = [[k for k in each if k != NOBODY] for each in sets[rows, columns].tolist()]
+                yield from zip(x, y, given, strict=True)
 
 
-def _unshielded(adjacent: Flags) -> tuple[Integers, Integers, Integers]:
-    middle, end = adjacent.nonzero()
+def _unshielded(
+    adjacent: Flags, middle: Integers, end: Integers
+) -> tuple[Integers, Integers, Integers]:
     # Pair each edge with the later edges of the same middle.
     slots = np.arange(len(end))
     later = middle.searchsorted(middle, side="right") - slots - 1
@@ -134,5 +150,5 @@ def _unshielded(adjacent: Flags) -> tuple[Integers, Integers, Integers]:
     return end[first], middle[first], end[second]
 
 
-def _places(a: Integers, b: Integers, c: Integers, chosen: Flags) -> Iterator[Places]:
-    return zip(a[chosen].tolist(), b[chosen].tolist(), c[chosen].tolist(), strict=True)
+def _places(a: Integers, b: Integers, c: Integers) -> Iterator[Places]:
+    return zip(a.tolist(), b.tolist(), c.tolist(), strict=True)

@@ -34,7 +34,15 @@ class ChiSquare(Test):
         return Outcome(float(p_value[0]), float(statistic[0]), int(dof[0]), int(rows[0]))
 
     def many(self, x: Integers, y: Integers, sets: Integers) -> Floats:
-        return self._outcomes(x, y, sets)[0]
+        # Sorted, a test that is asked from both ends runs once, and neighbours share their strata.
+        tests = np.column_stack((np.maximum(x, y), np.minimum(x, y), sets))
+        tests = tests[order := np.lexsort(tests.T)]
+        new = np.ones(len(tests), dtype=bool)
+        new[1:] = (tests[1:] != tests[:-1]).any(axis=1)
+        y, x, sets = (np.ascontiguousarray(tests[new, part]) for part in (0, 1, slice(2, None)))
+        p_values = np.empty(len(tests))
+        p_values[order] = self._outcomes(x, y, sets)[0][new.cumsum() - 1]
+        return p_values
 
     def _outcomes(self, x: Integers, y: Integers, sets: Integers) -> tuple[Floats, ...]:
         count = _statistics.sized(len(x) * self.data.rows)

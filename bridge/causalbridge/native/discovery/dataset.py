@@ -78,7 +78,7 @@ class Dataset:
         """Each categorical column's categories as 0, 1, ..., and -1 where a value is missing."""
         codes = np.zeros(self.values.shape, dtype=np.int16)
         for column in np.flatnonzero(self.categorical):
-            numbers, found = pd.factorize(self.values[column], sort=True)
+            numbers, found = _categories(self.values[column])
             _require_few(self.names[column], len(found))
             codes[column] = numbers
         return codes
@@ -177,7 +177,7 @@ def prepare(
     if len(matrix) < FEWEST_ROWS:
         raise DataError(f"There are only {len(matrix)} rows. Give at least {FEWEST_ROWS}.")
     # Names such as X1 and X2 only repeat the order of the columns, so their contents set the order.
-    if nodes == _numbered(len(nodes)) and names is None and not hasattr(data, "columns"):
+    if names is None and not hasattr(data, "columns") and nodes == _numbered(len(nodes)):
         keys: list[Any] = [column.tobytes() for column in matrix[:256].T]
     else:
         keys = list(map(name_order, nodes))
@@ -199,6 +199,9 @@ def prepare(
 
 def covariance(values: Floats, means: Floats | None = None) -> Floats:
     means = values.mean(axis=1) if means is None else means
+    plain: Floats = values @ values.T / values.shape[1] - np.multiply.outer(means, means)
+    if (means**2 < 100 * plain.diagonal()).all():  # Centring first would save few digits.
+        return plain
     step = max(_BLOCK // len(values), 2048)
     total = np.zeros((len(values), len(values)))
     for first in range(0, values.shape[1], step):
@@ -287,12 +290,24 @@ def _columns(matrix: NDArray[Any], order: list[int]) -> Floats:
     return values
 
 
+def _categories(values: Floats) -> tuple[Integers, Floats]:
+    """The place of each value among the distinct ones, or -1 if it is missing, and those values."""
+    if (
+        values.min() >= 0
+        and values.max() < 256
+        and ((small := values.astype(np.intp)) == values).all()
+    ):
+        present = np.bincount(small) > 0  # Counting is several times faster than hashing.
+        return (present.cumsum() - 1)[small], np.flatnonzero(present).astype(float)
+    places, found = pd.factorize(values, sort=True)
+    return places, found
+
+
 def _few_whole_numbers(values: Floats) -> Flags:
     head = values[:, :32]
-    chosen = np.asarray(~(np.abs(head - np.rint(head)) > 0).any(axis=1))
+    chosen = np.asarray(~((head < np.ceil(head))).any(axis=1))
     for column in chosen.nonzero()[0]:
-        found = pd.unique(values[column])
-        found = found[~np.isnan(found)]
+        found = _categories(values[column])[1]
         chosen[column] = len(found) <= FEW_VALUES and (found == np.rint(found)).all()
     return chosen
 
@@ -338,12 +353,18 @@ def _require_varying(data: Dataset) -> None:
 
 def require_distinct(data: Dataset) -> None:
     """Raise if a column repeats another, or a continuous one is a linear function of others."""
-    seen: dict[bytes, Name] = {}
-    for column in data.categorical.nonzero()[0]:
-        relabelled = pd.factorize(data.values[column])[0].astype(np.int16)
-        first = seen.setdefault(hashlib.sha256(relabelled.data).digest(), data.names[column])
-        if first != data.names[column]:
-            raise _repeated([first, data.names[column]])
+    alike: dict[bytes, list[int]] = {}
+    for column in data.categorical.nonzero()[0].tolist():
+        codes = data.codes[column].astype(np.intp)
+        # Only columns whose categories are of the same sizes can be one another relabelled.
+        others = alike.setdefault(np.sort(np.bincount(codes + 1)[1:]).tobytes(), [])
+        for other in others:
+            pairs = codes * 256 + data.codes[other]
+            if all(
+                len(set(pairs[:n].tolist())) == len(set(codes[:n].tolist())) for n in (32, None)
+            ):
+                raise _repeated([data.names[other], data.names[column]])
+        others.append(column)
     names = data.named(~data.categorical)
     if len(names) < 2:
         return

@@ -64,7 +64,7 @@ def _search_possible_d_sep(skeleton: Skeleton) -> None:
     colliders = Colliders(skeleton, "sepset")
     around = [set(nodes) for nodes in colliders.around]
     # A node that makes a separated pair dependent again is an ancestor of neither.
-    firm = {triple for triple, doubt in colliders.doubt.items() if doubt <= skeleton.alpha}
+    firm = set(colliders.firm(colliders.found))
     not_causing = {(b, end) for a, b, c in firm for end in (a, c)}
     causes = [[a for a in nodes if (a, b) not in not_causing] for b, nodes in enumerate(around)]
 

@@ -27,8 +27,8 @@ class FisherZ(Test):
         correlations, rows = _present(self.data.values[[*given, x, y]])
         size = len(given)
         job = _single(np.array([size]), np.array([size + 1]), np.arange(size)[None])
-        z = _least_z.sized(size**2)(correlations, rows, *job, size, size)[0]
-        return Outcome(float(_p_values.run(z)[0]), float(z[0]), None, rows)
+        p_value, _, z = _weakest.sized(size**3)(correlations, rows, *job, size, size)
+        return Outcome(float(p_value[0]), float(z[0]), None, rows)
 
     def many(self, x: Integers, y: Integers, sets: Integers) -> Floats:
         if not self._complete:
@@ -38,12 +38,13 @@ class FisherZ(Test):
     def best(self, jobs: Jobs, smallest: int, largest: int) -> tuple[Floats, Integers]:
         if not self._complete:
             return super().best(jobs, smallest, largest)
-        width = 1 + len(jobs.pool) / max(len(jobs.x), 1)
-        search = _least_z.sized(
-            10 * len(jobs.target) * min(width ** min(largest, 8), 2 ** min(width, 30))
+        pool = len(jobs.pool) // max(len(jobs.x), 1) + 1
+        sets = max(
+            math.comb(pool, smallest),
+            math.comb(pool, min(largest, pool // 2)) * (smallest < largest),
         )
-        z, sets = search(self.data.correlation, self.data.rows, *jobs, smallest, largest)
-        return _p_values.sized(len(z))(z), sets
+        search = _weakest.sized(20 * len(jobs.target) * min(sets + 1, 10**6))
+        return search(self.data.correlation, self.data.rows, *jobs, smallest, largest)[:2]
 
 
 class Mixed(Test):
@@ -112,15 +113,7 @@ def _single(x: Integers, y: Integers, sets: Integers) -> Jobs:
 
 
 @kernel
-def _p_values(z: Floats) -> Floats:
-    p_values = np.empty(len(z))
-    for k in range(len(z)):
-        p_values[k] = math.erfc(z[k] / math.sqrt(2)) if z[k] < math.inf else UNTESTED
-    return p_values
-
-
-@kernel
-def _least_z(
+def _weakest(
     correlations: Floats,
     rows: int,
     xs: Integers,
@@ -131,61 +124,66 @@ def _least_z(
     fixed: int,
     smallest: int,
     largest: int,
-) -> tuple[Floats, Integers]:
-    """For each target, the least |z| over the subsets of the pool, and the subset that gives it.
+) -> tuple[Floats, Integers, Floats]:
+    """For each target: the largest p-value over the subsets of the pool, that subset, and its z.
 
     Subsets are visited depth first. Each step adds one row to a Cholesky factor that the pool,
     the targets and x all share, so that a test costs a few multiplications.
     """
-    least = np.full(len(target), math.inf)
+    least, dof = np.full(len(target), math.inf), np.zeros(len(target))
     chosen = np.full((len(target), largest), NOBODY)
     room = 0
     for job in range(len(xs)):
         count = pool_start[job + 1] - pool_start[job] + target_start[job + 1] - target_start[job]
         room = max(room, count + 1)
-    column = np.empty(room, dtype=np.intp)  # The pool, then the targets, then x.
+    column = np.empty(room, dtype=np.intp)  # x, then the targets, then the pool from last to first.
     factor, variance, shared = np.empty((3, largest + 1, room))
     path, free = np.empty((2, largest + 1), dtype=np.intp)
     for job in range(len(xs)):
-        size, first = pool_start[job + 1] - pool_start[job], target_start[job]
-        x = size + target_start[job + 1] - first
-        if x == size or size < smallest:
+        first, targets = target_start[job], target_start[job + 1] - target_start[job]
+        depth, free[0] = 0, rows - 3
+        step = targets + pool_start[job + 1] - pool_start[job]
+        if not targets or step - targets < smallest:
             continue
-        for k in range(x):
-            column[k] = pool[pool_start[job] + k] if k < size else target[first + k - size]
-            variance[0, k], shared[0, k] = 1.0, correlations[xs[job], column[k]]
-        column[x], variance[0, x], shared[0, x] = xs[job], 1.0, 1.0
-        depth, step, free[0] = 0, 0, rows - 3
+        column[0] = xs[job]
+        for k in range(1, step + 1):
+            column[k] = target[first + k - 1] if k <= targets else pool[pool_start[job] + step - k]
+        for k in range(step + 1):
+            variance[0, k], shared[0, k] = 1.0, correlations[column[0], column[k]]
         while True:
-            if depth >= smallest and free[depth] > 0:
-                for k in range(size, x):
-                    place, both = first + k - size, variance[depth, k] * variance[depth, x]
-                    square = shared[depth, k] ** 2
-                    # A correlation is less than its z, so few sets need the logarithm.
-                    if min(variance[depth, k], variance[depth, x]) > _TINY and (
-                        square * free[depth] < least[place] * both
-                    ):
-                        r = min(math.sqrt(square / both), 1 - _TINY)
-                        z = math.log1p(2 * r / (1 - r)) ** 2 * free[depth] / 4
-                        if z < least[place]:
-                            least[place] = z
-                            for d in range(largest):
-                                chosen[place, d] = column[path[d]] if d < depth else NOBODY
-            while depth >= 0 and (depth == largest or size - step < max(smallest - depth, 1)):
+            if depth >= smallest and free[depth] > 0 and variance[depth, 0] > _TINY:
+                for k in range(targets):
+                    # To fourth order in r, z^2 is dof r^2 / (1 - 2 r^2 / 3), which needs no log.
+                    square, left = shared[depth, k + 1] ** 2, variance[depth, k + 1]
+                    below = left * variance[depth, 0] - square * (2 / 3)
+                    if left > _TINY and square * free[depth] < least[first + k] * below:
+                        least[first + k], dof[first + k] = square * free[depth] / below, free[depth]
+                        for d in range(largest):
+                            chosen[first + k, d] = column[path[d]] if d < depth else NOBODY
+            while depth >= 0 and (depth == largest or step - targets < max(smallest - depth, 1)):
                 depth = depth - 1 if depth > fixed else -1
-                step = path[depth] + 1
+                step = path[depth] - 1
             if depth < 0:
                 break
-            pivot = column[step]
+            pivot, count = column[step], step if depth + 1 < largest else targets + 1
             useful = pivot != NOBODY and variance[depth, step] > _TINY
             scale = 1 / math.sqrt(variance[depth, step]) if useful else 0.0
-            for k in range(x, step if depth + 1 < largest else size - 1, -1):
-                entry = correlations[pivot, column[k]]
-                for d in range(depth):
-                    entry -= factor[d, step] * factor[d, k]
-                factor[depth, k] = entry = entry * scale
-                variance[depth + 1, k] = -1 if column[k] == pivot else variance[depth, k] - entry**2
-                shared[depth + 1, k] = shared[depth, k] - entry * factor[depth, x]
+            for k in range(count):
+                factor[depth, k] = correlations[pivot, column[k]] * scale
+            for d in range(depth):
+                weight = factor[d, step] * scale
+                for k in range(count):
+                    factor[depth, k] -= weight * factor[d, k]
+            for k in range(count):
+                left = variance[depth, k] - factor[depth, k] ** 2
+                variance[depth + 1, k] = -1.0 if column[k] == pivot else left
+                shared[depth + 1, k] = shared[depth, k] - factor[depth, k] * factor[depth, 0]
             path[depth], free[depth + 1] = step, free[depth] - (pivot != NOBODY)
-            depth, step = depth + 1, step + 1
-    return np.sqrt(least), chosen
+            depth, step = depth + 1, step - 1
+    p_values = np.full(len(target), UNTESTED)
+    for k in range(len(target)):
+        if dof[k]:
+            r = min(math.sqrt(least[k] / (dof[k] + least[k] * (2 / 3))), 1 - _TINY)
+            least[k] = math.log((1 + r) / (1 - r)) * math.sqrt(dof[k]) / 2
+            p_values[k] = math.erfc(least[k] / math.sqrt(2))
+    return p_values, chosen, least

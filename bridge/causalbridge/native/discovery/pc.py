@@ -1,12 +1,15 @@
 """PC (Spirtes and Glymour 1991): the skeleton, then knowledge, colliders and Meek's rules."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 
 from causalbridge.graph.core import Graph
+from causalbridge.graph.edges import Edge
 from causalbridge.graph.kinds import Kind
+from causalbridge.graph.names import Name
 from causalbridge.graph.orientation import Pattern
 from causalbridge.native.discovery.colliders import Colliders, Places
 from causalbridge.native.discovery.problem import Problem
@@ -14,6 +17,11 @@ from causalbridge.native.discovery.result import Discovery
 from causalbridge.native.discovery.skeleton import Skeleton
 
 Arrow = tuple[int, int]
+
+
+@lru_cache(4)  # Every run of a sweep or a bootstrap has the same nodes.
+def _without_edges(nodes: tuple[Name, ...]) -> Graph:
+    return Graph((), nodes)
 
 
 def pc(problem: Problem) -> Discovery:
@@ -27,7 +35,7 @@ def pc(problem: Problem) -> Discovery:
     pattern.propagate()
     pattern.find_unwanted_colliders()
     return Discovery(
-        Graph((), problem.data.nodes).with_trusted_edges(pattern.edges(), pattern.kind()),
+        _without_edges(problem.data.nodes).with_trusted_edges(pattern.edges(), pattern.kind()),
         settings={"test": skeleton.test.name},
         ambiguous=colliders.named(colliders.ambiguous | pattern.disputed),
         conflicts=(*skeleton.conflicts(), *pattern.conflicts),
@@ -69,16 +77,16 @@ class _CarefulPattern(Pattern):
             order = sorted(colliders.found, key=lambda t: (at[t[1]], *sorted((at[t[0]], at[t[2]]))))
             order = order if priority == "first" else order[::-1]
         else:
-            contested = self._contested([t for t in colliders.found if not self._overruled(t)])
+            allowed = [triple for triple in colliders.found if not self._overruled(triple)]
+            contested = colliders.firm(self._contested(allowed))
             colliders.reexamine(contested)
             if priority == "ambiguous":
-                alpha = problem.settings.alpha
-                self._freeze_stand_offs([t for t in contested if colliders.doubt[t] <= alpha])
+                self._freeze_stand_offs(colliders.firm(contested))
             order = colliders.ranked()
         for triple in order:
             a, b, c = triple
             ends = [end for end in (a, c) if (end, b) not in self.frozen]
-            if self._overruled(triple):
+            if self.known and self._overruled(triple):
                 self._report(triple, "The tests make {} a collider, which the knowledge rules out.")
                 continue
             if self._leads(b, ends):
@@ -120,17 +128,22 @@ class _CarefulPattern(Pattern):
                     self.disputed.add((a, b, c))
 
     def kind(self) -> Kind:
-        """A CPDAG has the arrows that its colliders imply and no others, and some DAG fits it."""
-        implied = Pattern(self.names)
-        implied.adjacent = self.adjacent
-        implied.undirected = [set(nodes) for nodes in self.adjacent]
-        for b, parents in enumerate(self.parents):
-            for a in parents:
-                if len(parents - self.adjacent[a]) > 1:
-                    implied.orient(a, b)
-        implied.close()
+        """A CPDAG is a chain graph with chordal parts, whose arrows are all protected by a collider
+        or by one of Meek's rules (Andersson, Madigan and Perlman 1997)."""
+        parents, undirected = self.parents, self.undirected
+        if any(parents[a] != parents[b] for a, around in enumerate(undirected) for b in around):
+            return "pdag"
+        for b, sources in enumerate(parents):
+            if not all(
+                len(sources - self.adjacent[a]) > 1 or self.meek_rule(a, b) for a in sources
+            ):
+                return "pdag"
+        inner = [node for node, around in enumerate(undirected) if len(around) > 1]
+        edges: list[Edge] = [
+            (a, "--", b) for a in inner for b in undirected[a] if len(undirected[b]) > 1
+        ]
         return (
-            "cpdag" if implied.parents == self.parents and self.extension() is not None else "pdag"
+            "cpdag" if len(inner) < 4 or Pattern(inner, edges).extension() is not None else "pdag"
         )
 
     def _overruled(self, triple: Places) -> bool:
@@ -165,6 +178,8 @@ class _CarefulPattern(Pattern):
     def _leads(self, start: int, goals: Iterable[int]) -> bool:
         """Whether a directed path runs from `start` to one of the `goals`."""
         children, parents = self.children, self.parents
+        if not children[start]:
+            return False
         below, above = {start}, set(goals)
         down, up = [start], list(above)
         while down and up:  # From both ends in turn, so the smaller side bounds the work.

@@ -23,32 +23,33 @@ class Separations(Mapping[Pair, Separation]):
 
     def __init__(self, names: tuple[Name, ...]) -> None:
         self.names = names
-        self.p_value = np.zeros((len(names), len(names)))  # 0 until the pair is separated.
-        self._row = np.zeros(self.p_value.shape, dtype=np.int32)
-        self._sets = np.empty((1, 0), dtype=np.intp)
+        # Each end of a pair keeps its own best set. The p-value is 0 until there is one.
+        self._p_value = np.zeros((len(names), len(names)))
+        self._row = np.zeros(self._p_value.shape, dtype=np.int32)
+        self._sets = np.full((8 * len(names) + 1, 4), NOBODY)
+        self._used, self._width = 1, 0  # Row 0 is the empty set.
 
     def record(self, x: Integers, y: Integers, p_values: Floats, sets: Integers) -> None:
-        """Keep what improves on the record. A pair may come once in each order."""
-        better = (p_values > self.p_value[x, y]).nonzero()[0]
-        x, y, p_values, rows = x[better], y[better], p_values[better], np.zeros_like(better)
-        if sets.shape[1]:
-            (known, width), sets = self._sets.shape, sets[better]
-            grown = np.full((known + len(sets), max(width, sets.shape[1])), NOBODY)
-            grown[:known, :width], grown[known:, : sets.shape[1]] = self._sets, sets
-            self._sets, rows = grown, np.arange(known, len(grown))
-        self.p_value[x, y] = p_values
-        other = self.p_value[y, x]
-        wins = (p_values > other) | ((p_values == other) & (x < y))
-        x, y = x[wins], y[wins]
-        self.p_value[y, x] = p_values[wins]
-        self._row[x, y] = self._row[y, x] = rows[wins]
+        self._p_value[x, y] = p_values
+        first, width = self._used, sets.shape[1]
+        if width:
+            self._used, self._width = first + len(sets), max(self._width, width)
+            rows, columns = self._sets.shape
+            if self._used > rows or width > columns:
+                more = (0, self._used * (self._used > rows)), (0, max(width - columns, 0))
+                self._sets = np.pad(self._sets, more, constant_values=NOBODY)
+            self._sets[first : self._used, :width] = sets
+        self._row[x, y] = np.arange(first, self._used) if width else 0
 
-    def sets(self, x: Integers, y: Integers) -> Integers:
-        """A padded row for each pair."""
-        return self._sets[self._row[x, y]]
+    def best(self, x: Integers, y: Integers) -> tuple[Floats, Integers]:
+        """For each pair, its p-value and its padded set. A tie goes to x's side."""
+        forth, back = self._p_value[x, y], self._p_value[y, x]
+        rows = np.where(forth >= back, self._row[x, y], self._row[y, x])
+        return np.maximum(forth, back), self._sets[rows, : self._width]
 
     def given(self, x: int, y: int) -> list[int]:
-        return [column for column in self._sets[self._row[x, y]].tolist() if column != NOBODY]
+        sets = self.best(np.array([min(x, y)]), np.array([max(x, y)]))[1]
+        return [column for column in sets[0].tolist() if column != NOBODY]
 
     @cached_property
     def _place(self) -> dict[Name, int]:
@@ -56,16 +57,19 @@ class Separations(Mapping[Pair, Separation]):
 
     def __getitem__(self, pair: Pair) -> Separation:
         x, y = map(self._place.__getitem__, pair)
-        if not self.p_value[x, y]:
+        if not (p_value := max(self._p_value[x, y], self._p_value[y, x])):
             raise KeyError(pair)
         given = frozenset(self.names[column] for column in self.given(x, y))
-        return Separation(given, float(self.p_value[x, y]))
+        return Separation(given, float(p_value))
 
     def __iter__(self) -> Iterator[Pair]:
-        return ((self.names[x], self.names[y]) for x, y in np.argwhere(np.triu(self.p_value)))
+        return ((self.names[x], self.names[y]) for x, y in self._pairs())
 
     def __len__(self) -> int:
-        return int(np.count_nonzero(self.p_value)) // 2
+        return len(self._pairs())
+
+    def _pairs(self) -> Integers:
+        return np.argwhere(np.triu(self._p_value + self._p_value.T))
 
 
 class Skeleton:
@@ -96,10 +100,13 @@ class Skeleton:
         joined = self.unseparated | self.problem.required | self.problem.required.T
         return joined if self.apart is None else joined & ~self.apart
 
-    def separate(self, jobs: Jobs, smallest: int, largest: int) -> Floats:
-        """Run the `jobs`, take away the edges that they separate, and give their p-values."""
+    def separate(
+        self, jobs: Jobs, smallest: int, largest: int, beyond: Floats | float = 0
+    ) -> Floats:
+        """Run the `jobs` and give their p-values. Each that passes alpha, and is `beyond` the best
+        so far, takes its edge away."""
         p_values, sets = self.test.best(jobs, smallest, largest)
-        found = (p_values > self.alpha).nonzero()[0]
+        found = (p_values > np.maximum(self.alpha, beyond)).nonzero()[0]
         if len(found):
             x, y = jobs.source[found], jobs.target[found]
             self.separations.record(x, y, p_values[found], sets[found])
@@ -160,7 +167,8 @@ class Skeleton:
         if self.problem.settings.colliders == "union":
             self.levels.append(pools.copy())
         if not size:
-            jobs = Jobs.of(pools[:, :0], np.triu(targets))
+            nodes = np.arange(len(targets))
+            jobs = Jobs.of(pools[:, :0], nodes[:, None] < nodes)
             for k in (self.separate(jobs, 0, 0) == UNTESTED).nonzero()[0]:
                 pair = listed([self.names[jobs.source[k]], self.names[jobs.target[k]]])
                 raise DataError(

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,9 @@ NOBODY = -1
 """Pads a set of columns to the width of its array."""
 UNTESTED = -1.0
 """Stands for the p-value of a pair for which there was no set to try."""
+
+_BATCH = 2**16  # Tests that are set out in memory at a time.
+_Block: TypeAlias = tuple[Integers, Integers]
 
 
 class Outcome(NamedTuple):
@@ -43,7 +46,7 @@ class Jobs(NamedTuple):
     def of(cls, pools: Flags, targets: Flags, x: Integers | None = None) -> Jobs:
         """A job for each row of the two arrays. By default row k is for column k."""
         x = np.arange(len(pools)) if x is None else x
-        return cls(x, *_runs(pools), *_runs(targets))
+        return cls(x, *runs(pools), *runs(targets))
 
     @property
     def source(self) -> Integers:
@@ -51,7 +54,8 @@ class Jobs(NamedTuple):
         return self.x.repeat(self.target_start[1:] - self.target_start[:-1])
 
 
-def _runs(flags: Flags) -> tuple[Integers, Integers]:
+def runs(flags: Flags) -> tuple[Integers, Integers]:
+    """Where each row's run starts, and the columns that are true, row after row."""
     at, width = flags.ravel().nonzero()[0], max(flags.shape[1], 1)
     return at.searchsorted(np.arange(0, len(flags) * width + 1, width)), at % width
 
@@ -85,30 +89,62 @@ class Test(ABC):
         """For each target, the largest p-value over the sets of these sizes, and that set."""
         p_values = np.full(len(jobs.target), UNTESTED)
         chosen = np.full((len(jobs.target), largest), NOBODY)
-        for job, x in enumerate(jobs.x):
-            span = slice(*jobs.target_start[job : job + 2])
-            pool = jobs.pool[slice(*jobs.pool_start[job : job + 2])]
-            if span.start < span.stop and len(pool) >= smallest:
-                sets, table = self.every(x, jobs.target[span], pool, smallest, largest, jobs.fixed)
-                p_values[span], chosen[span] = table.max(axis=0), sets[table.argmax(axis=0)]
+        for targets, sets, table in self.every(jobs, smallest, largest):
+            p_values[targets] = table.max(axis=1)
+            chosen[targets] = sets[np.arange(len(sets)), table.argmax(axis=1)]
         return p_values, chosen
 
     def every(
-        self, x: int, targets: Integers, pool: Integers, smallest: int, largest: int, fixed: int = 0
-    ) -> tuple[Integers, Floats]:
-        """The subsets of `pool` of these sizes, and a row of p-values for each."""
-        sets = np.append(pool, NOBODY)[_subsets(len(pool), smallest, largest, fixed)]
-        rows, columns = (sets[:, :, None] != targets).all(axis=1).nonzero()
-        table = np.full((len(sets), len(targets)), UNTESTED)
-        table[rows, columns] = self.many(np.full(len(rows), x), targets[columns], sets[rows])
-        return sets, table
+        self, jobs: Jobs, smallest: int, largest: int
+    ) -> Iterator[tuple[Integers, Integers, Floats]]:
+        """In blocks: places in ``jobs.target``, the sets of each, and the p-value of each set."""
+        source = jobs.source
+        for batch in _batches(_blocks(jobs, smallest, largest)):
+            cells = [
+                (sets != jobs.target[at, None, None]).all(axis=2).nonzero() for at, sets in batch
+            ]
+            at = np.concatenate([at[cell[0]] for (at, _), cell in zip(batch, cells, strict=True)])
+            given = np.concatenate(
+                [sets[cell] for (_, sets), cell in zip(batch, cells, strict=True)]
+            )
+            p_values = self.many(source[at], jobs.target[at], given)
+            for (at, sets), cell in zip(batch, cells, strict=True):
+                table = np.full(sets.shape[:2], UNTESTED)
+                table[cell], p_values = np.split(p_values, [len(cell[0])])
+                yield at, sets, table
+
+
+def _blocks(jobs: Jobs, smallest: int, largest: int) -> Iterator[_Block]:
+    """Targets whose pools are of one size, each with the subsets of its pool."""
+    job = np.arange(len(jobs.x)).repeat(np.diff(jobs.target_start))
+    first, sizes = jobs.pool_start[job], np.diff(jobs.pool_start)[job]
+    pool = np.append(jobs.pool, NOBODY)
+    for size in np.unique(sizes[sizes >= smallest]).tolist():
+        subsets, targets = (
+            _subsets(size, smallest, largest, jobs.fixed),
+            np.flatnonzero(sizes == size),
+        )
+        step = max(_BATCH // len(subsets), 1)
+        for at in np.split(targets, range(step, len(targets), step)):
+            yield at, pool[np.where(subsets == NOBODY, NOBODY, first[at, None, None] + subsets)]
+
+
+def _batches(blocks: Iterable[_Block]) -> Iterator[list[_Block]]:
+    batch, tests = [], 0
+    for block in blocks:
+        batch.append(block)
+        if (tests := tests + block[1].shape[0] * block[1].shape[1]) >= _BATCH:
+            yield batch
+            batch, tests = [], 0
+    if batch:
+        yield batch
 
 
 @lru_cache(64)
 def _subsets(count: int, smallest: int, largest: int, fixed: int) -> Integers:
     rows = [
         (*range(fixed), *subset, *[NOBODY] * (largest - size))
-        for size in range(smallest, largest + 1)
+        for size in range(smallest, min(largest, count) + 1)
         for subset in combinations(range(fixed, count), size - fixed)
     ]
     return np.array(rows, dtype=np.intp).reshape(len(rows), largest)
