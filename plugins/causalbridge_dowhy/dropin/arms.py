@@ -1,0 +1,117 @@
+"""DoWhy's estimators that compare a treated arm with a control arm, on fresh scores."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from dowhy.causal_estimators.distance_matching_estimator import DistanceMatchingEstimator
+from dowhy.causal_estimators.doubly_robust_estimator import DoublyRobustEstimator
+from dowhy.causal_estimators.propensity_score_matching_estimator import (
+    PropensityScoreMatchingEstimator,
+)
+from dowhy.causal_estimators.propensity_score_stratification_estimator import (
+    PropensityScoreStratificationEstimator,
+)
+from dowhy.causal_estimators.propensity_score_weighting_estimator import (
+    PropensityScoreWeightingEstimator,
+)
+
+import causalbridge as cb
+from causalbridge.plugin import Name
+from causalbridge_dowhy.dropin.estimator import Estimator, require_usable
+
+_OPPOSITE = {"ate": "ate", "att": "atc", "atc": "att"}
+
+
+class _Arms(Estimator):
+    """DoWhy takes 1 as treated and 0 as control whatever was asked, so the column is recoded."""
+
+    def fit(
+        self, data: pd.DataFrame, effect_modifier_names: list[Name] | None = None, **params: Any
+    ) -> Self:
+        estimand = self._target_estimand
+        x = estimand.treatment_variable
+        rows = self._rows(data, estimand.get_adjustment_set(), warn=True)
+        require_usable(rows, x, estimand.outcome_variable[0])
+        self._levels = sorted(rows[x[0]].unique().tolist())
+        if len(x) > 1 or len(self._levels) > 2:
+            raise cb.QueryError(
+                f"This method compares two groups, so it needs one binary treatment, and {x} is "
+                "not that. Use 'backdoor.linear_regression', or leave method_name out."
+            )
+        super().fit(self._recoded(rows), **params)
+        return self
+
+    def _estimate(self, data: pd.DataFrame) -> tuple[Any, dict[str, Any]]:
+        (x,), target = self._target_estimand.treatment_variable, self._target_units
+        pair = np.ravel(self._control_value).tolist() + np.ravel(self._treatment_value).tolist()
+        if pair not in (self._levels, self._levels[::-1]):
+            raise cb.QueryError(
+                f"The treatment {x!r} has the values {self._levels}, not {pair}. "
+                "Set control_value and treatment_value to them."
+            )
+        if not isinstance(target, str):
+            raise cb.QueryError("This method takes 'ate', 'att' or 'atc' as target_units.")
+        sign = 1 if pair == self._levels else -1
+        rows = self._rows(data, self._target_estimand.get_adjustment_set())
+        theirs = super(Estimator, self).estimate_effect(
+            self._recoded(rows), target_units=target if sign > 0 else _OPPOSITE[target]
+        )
+        # DoWhy's interpreters read the scores and strata that it adds to the table.
+        return sign * theirs.value, theirs.params | {"data": theirs._data.assign(**{x: rows[x]})}
+
+    def _recoded(self, rows: pd.DataFrame) -> pd.DataFrame:
+        estimand = self._target_estimand
+        (x,), y = estimand.treatment_variable, estimand.outcome_variable[0]
+        # Scores in the table may be left over from another adjustment set or treatment.
+        if "propensity_score_column" not in self._params or (x,) != estimand.x:
+            stale = self._params.get("propensity_score_column", "propensity_score")
+            if stale not in estimand.get_adjustment_set():
+                rows = rows.drop(columns=stale, errors="ignore")
+        treated = (rows[x] == self._levels[1]).astype(int)
+        return rows.assign(**{x: treated, y: rows[y].astype(float)})
+
+
+class _Propensity(_Arms):
+    def estimate_propensity_score_column(self, data: pd.DataFrame) -> None:
+        """Score these rows. DoWhy scores those that it was fitted on."""
+        data[self.propensity_score_column] = self.predict_proba(data)[:, 1]
+
+
+class PropensityMatching(_Propensity, PropensityScoreMatchingEstimator):
+    pass
+
+
+class PropensityStratification(_Propensity, PropensityScoreStratificationEstimator):
+    pass
+
+
+class PropensityWeighting(_Propensity, PropensityScoreWeightingEstimator):
+    pass
+
+
+class DoublyRobust(_Arms, DoublyRobustEstimator):
+    pass
+
+
+class DistanceMatching(_Arms, DistanceMatchingEstimator):
+    def fit(
+        self, data: pd.DataFrame, effect_modifier_names: list[Name] | None = None, **params: Any
+    ) -> Self:
+        """Exact matching is one more coordinate, too wide to cross. DoWhy's fails or is skipped."""
+        super().fit(data)
+        self._fit_params = params
+        rows = self._rows(data, self._target_estimand.get_adjustment_set())
+        points = self._observed_common_causes.set_axis(rows.index).astype(float)
+        if exact := params.get("exact_match_cols"):
+            cells = rows.groupby(exact, observed=True, dropna=False)
+            if (cells[self._target_estimand.treatment_variable[0]].nunique() < 2).any():
+                raise cb.DataError(
+                    f"Some values of {exact} occur in one arm only, so they have no exact match. "
+                    "Drop those rows, or match exactly on fewer columns."
+                )
+            points["exact match"] = cells.ngroup() * (1 + np.ptp(points.to_numpy(), axis=0).sum())
+        self._observed_common_causes = points
+        return self

@@ -1,0 +1,135 @@
+"""The native engine as one of DoWhy's estimators."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import pandas as pd
+from scipy.special import ndtr
+
+import causalbridge as cb
+from causalbridge.plugin import Name
+from causalbridge_dowhy.dropin.estimator import Estimator, chosen_rows, is_numeric
+
+_OPTIONS = ("outcome_value", "categorical", "outcome_learner", "treatment_learner", "folds", "seed")
+
+
+class NativeEstimator(Estimator):
+    """`cb.estimate` on the sets of an estimand from `identify_effect`.
+
+    Its method name is ``"<key>.causalbridge_dowhy.NativeEstimator"``, in a stock model too, and
+    ``"<key>.native"`` in ours. ``method_params`` takes `method`, `outcome_value`, `categorical`,
+    `outcome_learner`, `treatment_learner`, `folds` and `seed`, as `cb.estimate` does.
+    """
+
+    def fit(self, data: pd.DataFrame, effect_modifier_names: list[Name] | None = None) -> Self:
+        estimand = self._target_estimand
+        if not hasattr(estimand, "graph") or estimand.identifier_method == "mediation":
+            raise cb.QueryError(
+                "This estimator needs a total or controlled direct effect, from identify_effect "
+                "or CausalModel of causalbridge_dowhy."
+            )
+        modifiers = [name for name in effect_modifier_names or () if name in data]
+        usable = estimand.adjusts and estimand.allows(estimand.get_adjustment_set() + modifiers)
+        self._effect_modifier_names = modifiers if usable else []
+        self.estimating_instrument_names = estimand.instrumental_variables
+        return self
+
+    def _estimate(self, data: pd.DataFrame) -> tuple[Any, dict[str, Any]]:
+        self._data, self._results = data, dict[float, Any]()
+        if self._is_refit:
+            self.symbolic_estimator = ""
+            return self._run(None).value, {}
+        result = self._result(self.confidence_level)
+        self.symbolic_estimator = str(result)
+        groups = {(each.modifier, each.group): each.value for each in result.subgroups}
+        conditional = pd.Series(groups) if groups else None
+        return result.value, {"native": result, "conditional_estimates": conditional}
+
+    def _result(self, confidence: float) -> Any:
+        if confidence not in self._results:
+            self._results[confidence] = self._run(confidence)
+        return self._results[confidence]
+
+    def _run(self, confidence: float | None) -> Any:
+        estimand, data, target = self._target_estimand, self._data, self._target_units
+        if isinstance(target, pd.DataFrame):
+            raise cb.QueryError("This method takes a name or a function as target_units.")
+        if callable(target):
+            data, target = chosen_rows(data, target), "ate"
+        x, y = estimand.treatment_variable, estimand.outcome_variable
+        graph = None if self._is_refit else estimand.graph  # It lacks the columns of refuters.
+        options = {name: self._params[name] for name in _OPTIONS if name in self._params}
+        method, added = self._params.get("method"), estimand.added_covariates
+        if estimand.adjusts:
+            options["adjust"] = estimand.get_adjustment_set()
+            options["modifiers"] = self._effect_modifier_names
+        elif estimand.identifier_method == "frontdoor":
+            options |= {"frontdoor": estimand.frontdoor_variables, "adjust": added}
+        elif estimand.identifier_method == "id":
+            # A refuter's columns take the places of the nodes, and its noise is made discrete.
+            stand_ins = dict(zip(estimand.x + estimand.y, x + y, strict=True))
+            columns = {node: data[name] for node, name in stand_ins.items()}
+            data = data.assign(**columns, **{name: data[name] > 0 for name in added})
+            x, y, method = estimand.x, estimand.y, method or "plug_in"
+            graph = cb.identify(estimand.graph, x, y).graph
+            graph = graph.add([(name, node) for name in added for node in x + y])
+        else:
+            options["instruments"] = estimand.instrumental_variables
+            options["adjust"], target = estimand.instruments_given + added, "ate"
+        values = self._treatment_value, self._control_value
+        # DoWhy's default, 1 against 0, gives way to the engine's if the data is nowhere near it.
+        if list(map(str, values)) != ["1", "0"] or all(_spans_default(data[name]) for name in x):
+            options["treatment_value"], options["control_value"] = values
+        first = not (self._is_refit or self._results)
+        return cb.estimate(
+            graph, data, x, y, method,
+            target=target, confidence=confidence, diagnostics=first, **options,
+        )  # fmt: skip
+
+    def _estimate_confidence_intervals(self, confidence_level: float, method: Any = None) -> Any:
+        return self._result(confidence_level).interval
+
+    def _estimate_std_error(self, method: Any = None) -> Any:
+        return self._result(self.confidence_level).standard_error
+
+    def _test_significance(self, estimate_value: float, method: Any = None) -> dict[str, Any]:
+        error = max(self._estimate_std_error(), 1e-300)
+        return {"p_value": float(2 * ndtr(-abs(estimate_value) / error))}
+
+
+class Discontinuity(NativeEstimator):
+    """DoWhy's regression discontinuity: the instrument's estimate within a band of its values."""
+
+    def _estimate(self, data: pd.DataFrame) -> tuple[Any, dict[str, Any]]:
+        (name,) = self._target_estimand.instrumental_variables
+        middle, width = self._params.get("rd_threshold_value"), self._params.get("rd_bandwidth")
+        if middle is None or width is None:
+            raise cb.QueryError("Give rd_threshold_value and rd_bandwidth in method_params.")
+        return super()._estimate(data[data[name].between(middle - width, middle + width)])
+
+
+class NoEffect(Estimator):
+    """Zero, which is the effect when the graph has no causal path."""
+
+    symbolic_estimator = "0"
+
+    def fit(self, data: pd.DataFrame, effect_modifier_names: list[Name] | None = None) -> Self:
+        self._effect_modifier_names: list[Name] = []
+        return self
+
+    def _estimate(self, data: pd.DataFrame) -> tuple[Any, dict[str, Any]]:
+        return 0.0, {}
+
+    def _estimate_confidence_intervals(self, confidence_level: float, method: Any = None) -> Any:
+        return 0.0, 0.0
+
+    def _estimate_std_error(self, method: Any = None) -> float:
+        return 0.0
+
+    def _test_significance(self, estimate_value: float, method: Any = None) -> dict[str, Any]:
+        return {"p_value": 1.0}
+
+
+def _spans_default(column: pd.Series) -> bool:
+    return bool(column.min() <= 0 and column.max() >= 1) if is_numeric(column) else False
