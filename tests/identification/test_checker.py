@@ -99,8 +99,9 @@ def test_printed_derivations_read_back_and_hold():
             assert cb.check_derivation(graph, str(proof)).identifies
 
 
-def test_a_derivation_as_a_person_types_it(tmp_path):
-    (file := tmp_path / "proof.txt").write_text(PEARL, encoding="utf-8-sig", newline="\r\n")
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_derivation_as_a_person_types_it(tmp_path, newline):
+    (file := tmp_path / "proof.txt").write_text(PEARL, encoding="utf-8-sig", newline=newline)
     assert cb.check_derivation(FRONTDOOR, file).identifies
     check = cb.check_derivation(FRONTDOOR + "; X -> Y", PEARL)
     assert (check.valid, check.step) == (False, 4)
@@ -157,6 +158,7 @@ def test_a_proof_through_a_latent_node_identifies_nothing():
         ("P(y | do(x)) =\n P(y | x", cb.FormatError, "Line 2: expected '\\)'"),
         ("", cb.FormatError, "expected a probability"),
         ("P(y) + P(x)", cb.FormatError, "found '\\+ P"),
+        ("P(y) = P(y) + P(x)  # algebra", cb.FormatError, "found '\\+ P"),
         ("P(y | do(q))", cb.QueryError, "no node 'q'"),
         ("P(y | x, do(x'))", cb.QueryError, "twice"),
         ("P(y) = P(y) # rule 4", cb.QueryError, "Unknown rule"),
@@ -164,7 +166,7 @@ def test_a_proof_through_a_latent_node_identifies_nothing():
         ("P(y)" + " / P(y)" * 5000, cb.LimitError, "deep"),
         (None, cb.QueryError, "no derivation"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_text_is_refused_with_its_cause(text, error, words):
     with pytest.raises(error, match=words):

@@ -190,5 +190,6 @@ def test_rules_apply_just_when_their_equation_holds_in_an_exact_model():
         equal = all(abs(p - q) < 1e-12 for a, p in left for b, q in right if b.items() <= a.items())
         check = cb.rule_applies(graph, rule, y, z, do, given)
         assert check.applies == equal == (check.path is None), seed
+        assert cb.check_derivation(graph, f"{check.equation}  # rule {rule}").valid == equal
         verdicts.append(equal)
     assert 50 < sum(verdicts) < 250

@@ -24,7 +24,7 @@ def dowhy_row(graph, query, **options):
         ("P(y | x)", "wrong", "the formula gives 0."),
         ("P(y | x, z)", "wrong", "the formula gives 0."),
         ("P(y | do(x))", "wrong", "still has a do()"),
-        (None, "wrong", "The graph gives"),
+        (None, "wrong", "the graph gives"),
     ],
 )
 def test_a_formula_is_judged_by_its_value(formula, verdict, words):

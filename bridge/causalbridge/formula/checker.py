@@ -5,12 +5,13 @@ Pearl's rules say, and has its own test of separation.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from causalbridge.formula.derivation import RULES, Derivation, Step
 from causalbridge.formula.expression import Binder, Formula, Term, Variable, node_of
+from causalbridge.formula.moral import Ancestors, Cut, OrderedGraph, connected
 from causalbridge.formula.normal_form import same
 from causalbridge.graph.core import Graph
 from causalbridge.graph.kinds import CAUSAL
@@ -56,11 +57,11 @@ class _Sets(NamedTuple):
 
 def check(graph: Graph, derivation: Derivation) -> DerivationCheck:
     graph.require_kind(CAUSAL, "The do-calculus")
-    before = derivation.start
+    before, ordered = derivation.start, OrderedGraph(graph)
     _require_nodes(graph, before)
     for number, step in enumerate(progress(derivation.steps, "Checking"), 1):
         _require_nodes(graph, step.formula)
-        if fault := _repeat(before) or _repeat(step.formula) or _fault(graph, before, step):
+        if fault := _repeat(before) or _repeat(step.formula) or _fault(ordered, before, step):
             return DerivationCheck(number, fault)
         before = step.formula
     observable = (
@@ -82,7 +83,7 @@ def _repeat(formula: Formula) -> str | None:
     return next((f"{term} names a node twice" for term in twice), None)
 
 
-def _fault(graph: Graph, before: Formula, step: Step) -> str | None:
+def _fault(graph: OrderedGraph, before: Formula, step: Step) -> str | None:
     """Merge the terms that the step's rule shows equal. What is left must be mere algebra."""
     if step.rule in ("algebra", None) and same(before, step.formula):
         return None
@@ -137,62 +138,19 @@ def _rule_for(a: _Sets, b: _Sets) -> int | None:
     return 2 if a.given | a.do == b.given | b.do else None
 
 
-def _lacking(graph: Graph, rule: int, a: _Sets, b: _Sets) -> str | None:
+def _lacking(graph: OrderedGraph, rule: int, a: _Sets, b: _Sets) -> str | None:
     """The separation that `rule` needs, if it fails."""
     y, x, w = _nodes(a.outcome), _nodes(a.do & b.do), _nodes(a.given & b.given)
     z = _nodes((a.given ^ b.given) | (a.do ^ b.do))
-    no_heads = x | z - _ancestors(graph, w, x) if rule == 3 else x
+    upstream = Ancestors(Cut(graph, x, set()), w)
+    no_heads = x | {node for node in z if rule == 3 and node not in upstream}
     no_tails = z if rule == 2 else set()
-    if not _connected(graph, y, z, x | w, no_heads, no_tails):
+    if not connected(Cut(graph, no_heads, no_tails), y, z, x | w):
         return None
     cuts = {"into": no_heads, "out of": no_tails}
     arrows = " and ".join(f"{way} {braces(nodes)}" for way, nodes in cuts.items() if nodes)
     where = f" once the arrows {arrows} are cut" if arrows else ""
     return f"{braces(y)} and {braces(z)} are connected given {braces(x | w)}{where}"
-
-
-def _ancestors(
-    graph: Graph, nodes: Set[Name], no_heads: Set[Name], no_tails: Set[Name] = frozenset()
-) -> set[Name]:
-    found, stack = set(nodes), list(nodes)
-    while stack:
-        if (node := stack.pop()) not in no_heads:
-            parents = set(graph.parents(node)) - no_tails - found
-            found |= parents
-            stack += parents
-    return found
-
-
-def _connected(
-    graph: Graph,
-    a: set[Name],
-    b: set[Name],
-    given: set[Name],
-    no_heads: Set[Name],
-    no_tails: Set[Name],
-) -> bool:
-    """Lauritzen's test in the cut graph: among the ancestors, join each family and seek a path.
-
-    A bidirected edge counts as a parent of both its ends.
-    """
-    families: dict[object, list[object]] = {}
-    families_of = defaultdict(list)
-    for node in _ancestors(graph, a | b | given, no_heads, no_tails) - no_heads:
-        parents = [parent for parent in graph.parents(node) if parent not in no_tails]
-        hidden = [
-            frozenset([node, other]) for other in graph.siblings(node) if other not in no_heads
-        ]
-        families[node] = [node, *parents, *hidden]
-        for member in families[node]:
-            families_of[member].append(node)
-    reached: set[object] = set(a)
-    stack = list(reached)
-    while stack:
-        for child in families_of[stack.pop()]:
-            joined = set(families.pop(child, ())) - given - reached
-            reached |= joined
-            stack += joined
-    return not reached.isdisjoint(b)
 
 
 def _leader(term: Term, equal: Mapping[_Sets, Term]) -> Term:

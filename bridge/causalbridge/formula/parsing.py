@@ -31,10 +31,10 @@ _PROBABILITY = re.compile(r"(?i:pr?)\s*\(")
 _DO = re.compile(r"(?i:do)\s*\(")
 _ONE = re.compile(r"1\b")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_REASON = re.compile(
-    r"[\s,;(\[#]*(?:by\s+)?(?:rule\s*(?P<rule>\d+)|(?P<algebra>algebra))?[\s:,.)\]]*(?P<note>.*)",
-    re.IGNORECASE,
-)
+_RULE = r"(?:by +)?(?:rule *(?P<rule>\d+)|(?P<algebra>algebra))"
+_LABEL = re.compile(rf"[ \t,;(\[]*{_RULE}[ \t.)\]]*", re.IGNORECASE)
+_COMMENT = re.compile(rf"[^\S\n]*#[ \t#]*(?P<all>(?:{_RULE}[ :,.]*)?(?P<note>.*))", re.IGNORECASE)
+_ANOTHER_RULE = re.compile(r"(and|then|&|\+)? *(rule *)?\d", re.IGNORECASE)
 
 
 def parse_formula(text: str, nodes: Iterable[Name] | None) -> Formula:
@@ -56,7 +56,7 @@ def parse_derivation(text: str, nodes: Iterable[Name] | None) -> Derivation:
 
 class _Reader:
     def __init__(self, text: str, nodes: Iterable[Name] | None) -> None:
-        self.text = text
+        self.text = re.sub(r"\r\n?", "\n", text)
         self.at = self.depth = 0
         self.nodes = None if nodes is None else {str(node): node for node in nodes}
         self.folded: dict[str, list[Name]] = {}
@@ -80,16 +80,17 @@ class _Reader:
                 return product(factors)
 
     def reason(self) -> tuple[str | None, str]:
-        found = _REASON.match(self.text[self.at : self._line_end()])
-        assert found
-        rule = found["rule"] or found["algebra"]
-        if "#" not in found[0] and (rule is None or "=" in found[0]):
-            self.at += found.start("note") if rule else 0
+        """The rule and the note that follow a formula on its line."""
+        rule = None
+        if label := _LABEL.match(self.text, self.at):
+            rule, self.at = label["rule"] or label["algebra"], label.end()
+        if not (comment := _COMMENT.match(self.text, self.at)):
             return rule, ""
-        self.at += found.end()
+        self.at = comment.end()
         # A comment that goes on to name a second rule leaves the choice to the checker.
-        several = rule and re.match(r"(?i)(and|then|&|\+)?\s*(rule\s*)?\d", found["note"])
-        return (None, found[0].strip(" #")) if several else (rule, found["note"].strip())
+        if rule or _ANOTHER_RULE.match(comment["note"]):
+            return rule, comment["all"].strip()
+        return comment["rule"] or comment["algebra"], comment["note"].strip()
 
     def take(self, token: str) -> bool:
         if taken := self.text.startswith(token, start := self._next()):
@@ -110,13 +111,10 @@ class _Reader:
             over = self._variables() if closer else [self._variable()]
             self._expect(closer)
             return (Mean if binder["mean"] else Sum)(over, self.formula())
-        before = self.at
-        if closer := self._open():
-            if not re.match(r"(?i)\s*(by\b|rule|algebra)", self.text[self.at : self.at + 20]):
-                inside = self.formula()
-                self._expect(closer)
-                return inside
-            self.at = before
+        if not _LABEL.match(self.text, self.at) and (closer := self._open()):
+            inside = self.formula()
+            self._expect(closer)
+            return inside
         return ONE if self._match(_ONE) else None
 
     def _probability(self) -> Formula:
@@ -178,9 +176,6 @@ class _Reader:
 
     def _line(self, at: int) -> int:
         return self.text.count("\n", 0, at) + 1
-
-    def _line_end(self) -> int:
-        return end if (end := self.text.find("\n", self.at)) >= 0 else len(self.text)
 
     def _fail(self, wanted: str) -> NoReturn:
         ahead = self.text[(at := self._next()) : at + 20].partition("\n")[0]

@@ -50,22 +50,21 @@ class Identify(EffectQuery[Identification]):
 
     def judge(self, subject: Graph, answer: Identification) -> Judgement:
         ours = self.answer(subject)
-        if ours.hedge:
-            reason = f"{ours.effect} is not identifiable. {ours.hedge.reason}"
-            return wrong(reason) if answer else RIGHT
-        right = f"The graph gives {_brief(ours)}"
-        if answer.formula is None:
-            return wrong(right)
-        if answer.formula == ours.formula:
+        if not (ours or answer):
             return RIGHT
-
-        from causalbridge.native.formula_faults import formula_fault
-
+        if ours.hedge:
+            return wrong(f"{ours.effect} is not identifiable. {ours.hedge.reason}")
         try:
+            if answer.formula is None:
+                return wrong(f"the graph gives {_brief(ours)}")
+            if answer.formula == ours.formula:
+                return RIGHT
+            from causalbridge.native.formula_faults import formula_fault
+
             fault = formula_fault(subject, ours.effect, answer.formula)
+            return wrong(f"{fault}. The graph gives {_brief(ours)}") if fault else RIGHT
         except LimitError as error:
             return Judgement("unchecked", str(error))
-        return wrong(f"{fault}. {right}") if fault else RIGHT
 
     def describe(self, answer: Identification) -> str:
         return _brief(answer.formula or "not identifiable")
