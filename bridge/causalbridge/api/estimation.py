@@ -14,7 +14,7 @@ from causalbridge.backends.registry import registry
 from causalbridge.crosscheck.ask import ask
 from causalbridge.crosscheck.battery import named_effect
 from causalbridge.errors import BackendError, QueryError, require_choice
-from causalbridge.formats.tables import as_table, hide_unmeasured, select_columns
+from causalbridge.formats.tables import as_table, find_columns, hide_unmeasured, select_columns
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Names, as_names
 from causalbridge.native.estimation import alternatives, engine
@@ -116,7 +116,7 @@ def estimate(
     z, mediators, movers = (
         None if s is None else as_names(s) for s in (adjust, frontdoor, instruments)
     )
-    wish = Wish(wish.x, wish.y, strategy, z, mediators, movers, wish.modifiers)
+    wish = replace(wish, strategy=strategy, adjustment=z, mediators=mediators, instruments=movers)
     select_columns(table, [*(z or ()), *(mediators or ()), *(movers or ())])
     options = engine.Options(
         estimator,
@@ -191,7 +191,7 @@ def compare_estimates(
         raise QueryError(f"The limit must be a whole number from 1, not {limit!r}.")
     options["categorical"] = as_names(options.get("categorical"))
     assert graph is not None
-    wish = Wish(wish.x, wish.y, strategy)
+    wish = replace(wish, strategy=strategy)
     return alternatives.compare(graph, table, wish, engine.Options(estimator, **options), limit)
 
 
@@ -213,7 +213,10 @@ def _from_library(
         method=f"{answer.backend} {answer.version} {answer.call}",
         reason=f"as asked; the native estimate is {ours.value:.6g}",
         diagnostics=Diagnostics(rows.rows, rows.rows_dropped, rows.missing),
-        **dict.fromkeys(["standard_error", "interval", "confidence", "effects"]),
+        standard_error=None,
+        interval=None,
+        confidence=None,
+        effects=None,
         assumptions=(),
     )
 
@@ -229,8 +232,7 @@ def _question(
     if len(ys) > 1:
         raise QueryError("An estimate has one outcome. Ask for each in turn.")
     select_columns(table, xs + ys + as_names(modifiers))
-    return (
-        graph and hide_unmeasured(graph, table),
-        table,
-        Wish(xs, ys[0], modifiers=as_names(modifiers)),
-    )
+    columns = find_columns(table, known.observed)
+    gappy = tuple(node for node, label in columns.items() if table[label].hasnans)
+    wish = Wish(xs, ys[0], modifiers=as_names(modifiers), gappy=gappy)
+    return graph and hide_unmeasured(graph, table), table, wish

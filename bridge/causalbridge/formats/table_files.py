@@ -94,7 +94,7 @@ def _workbook(path: Path, sheet: str | int, decimal: str | None) -> pd.DataFrame
     with pd.ExcelFile(path, "openpyxl") as book:
         if isinstance(sheet, str):
             require_choice("sheet", sheet, book.sheet_names)
-        cells = book.parse(sheet, header=None, dtype=object, na_filter=False)
+        cells = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
     rows = [[str(cell).strip() for cell in row] for row in cells.head(_SAMPLE_LINES).to_numpy()]
     first, names = find_header(rows, cells.shape[1])
     body = cells[first:]

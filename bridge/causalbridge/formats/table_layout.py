@@ -123,15 +123,15 @@ def _is_indexed(rows: list[list[str]], place: int) -> bool:
 
 
 def _is_title(rows: list[list[str]], place: int, then: int, last: int | None = None) -> bool:
-    """Whether a row that has cells enough is set apart from a better header below it."""
-    apart = rows[place][0].startswith((*_COMMENTS, "sep=")) or not any(rows[place + 1])
-    labels = not _has_numbers(rows[then]) or rows[then][0].startswith(_COMMENTS)
-    too_long = len(rows[place]) > len(rows[then]) and rows[place][-1] and rows[place][0] != "#"
-    above_numbers = last is not None and (_has_numbers(rows[last]) or _is_title(rows, then, last))
-    comment = rows[place][0].startswith(_COMMENTS) and rows[place][0] != "#"
-    return bool(
-        labels and ((apart and above_numbers) or too_long or comment or (last is None and apart))
-    )
+    """Whether a row that has cells enough stands above a better header, which is `then`."""
+    row, below = rows[place], rows[then]
+    if _has_numbers(below) and not below[0].startswith(_COMMENTS):
+        return False
+    # A lone # may name a column, or start the header that numpy's savetxt writes.
+    if row[0] != "#" and (row[0].startswith(_COMMENTS) or (row[-1] and len(row) > len(below))):
+        return True
+    apart = row[0].startswith((*_COMMENTS, "sep=")) or not any(rows[place + 1])
+    return apart and last is not None and (_has_numbers(rows[last]) or _is_title(rows, then, last))
 
 
 def _names_a_row(names: list[str], rows: list[list[str]]) -> bool:

@@ -30,7 +30,7 @@ def as_table(data: Any, names: Iterable[Hashable] | None = None) -> pd.DataFrame
     """
     table = _frame(data)
     if names is not None:
-        labels = [names] if isinstance(names, str) else list(names)
+        labels: list[Hashable] = [names] if isinstance(names, str) else list(names)
         if len(labels) != table.shape[1]:
             raise DataError(
                 f"There are {len(labels)} names for {table.shape[1]} columns. Give one for each."

@@ -6,7 +6,7 @@ from causalbridge import Graph
 from causalbridge.plugin import Unsupported, handles, subsets
 from causalbridge.queries.estimation import SETS, EstimateQuery
 
-_METHODS = {
+METHODS = {
     "backdoor.linear_regression": "linear",
     "backdoor.propensity_score_weighting": "weighting",
     "backdoor.propensity_score_matching": "matching",
@@ -35,12 +35,12 @@ def _register(method_name: str, method: str) -> None:
         if "propensity" in method_name and table[estimand.x[0]].nunique() > 2:
             raise Unsupported("it needs a binary treatment")
         table = table[list(estimand.variables)].copy()
-        model = causal_model(_graph_of(estimand), estimand.x, query.y, table)
+        model = causal_model(graph_of(estimand), estimand.x, query.y, table)
         identified = model.identify_effect(proceed_when_unidentifiable=True)
         return float(model.estimate_effect(identified, method_name=method_name).value)
 
 
-def _graph_of(estimand: Any) -> Graph:
+def graph_of(estimand: Any) -> Graph:
     """The smallest graph in which DoWhy can find no set but the one that is compared."""
     (x,), y = estimand.x, estimand.y
     if estimand.strategy == "adjustment":
@@ -51,5 +51,5 @@ def _graph_of(estimand: Any) -> Graph:
     return Graph([*arrows, *((z, x) for z in estimand.instruments), (x, "<->", y)])
 
 
-for _call in _METHODS.items():
+for _call in METHODS.items():
     _register(*_call)

@@ -16,7 +16,11 @@ from scipy.special import expit
 from causalbridge.native.estimation.fitting import logistic
 from causalbridge.native.estimation.learners import Automatic, cross_fit, make_folds, supplied
 from causalbridge.native.estimation.problem import Fit, Problem, standard_error
-from causalbridge.native.estimation.regression import regression, with_few_values_as_categories
+from causalbridge.native.estimation.regression import (
+    regression,
+    require_own_variation,
+    with_few_values_as_categories,
+)
 from causalbridge.native.estimation.sample import Array
 from causalbridge.native.estimation.terms import Matrix, additive
 
@@ -35,6 +39,8 @@ class Propensity:
         self.either = self.arms[0] | self.arms[1]
         self._models: list[tuple[Matrix, Array]] = []
         self.if_either = self._chance(self.arms[0], self.either)
+        if self.if_either[self.arms[0]].min() > self.if_either[self.arms[1]].max():
+            require_own_variation(problem)
         self.of_either = None if self.either.all() else self._chance(self.either, None)
 
     def chances(self) -> Pair:

@@ -88,7 +88,7 @@ def make_contrast(
 ) -> Contrast:
     """The contrast that the user asked for. With `as_dose`, numbers are never categories."""
     asked = zip(x, _each(x, treated, "treatment"), _each(x, control, "control"), strict=True)
-    pairs = {name: _pair(sample, name, *wanted, as_dose) for name, *wanted in asked}
+    pairs = {name: _pair(sample, name, a, b, as_dose) for name, a, b in asked}
     values = {name: pair for name, pair in pairs.items() if pair}
     has_arms = len(values) == len(x) and all(
         name in sample.labels

@@ -89,6 +89,8 @@ class Wish:
     mediators: Group | None = None
     instruments: Group | None = None
     modifiers: Group = ()
+    gappy: Group = ()
+    """Nodes with missing values, which an adjustment set does without if it can."""
 
 
 def choose_estimand(graph: Graph | None, wish: Wish) -> Estimand:
@@ -162,7 +164,7 @@ def _mistake(graph: Graph, estimand: Estimand) -> str | None:
         return f"the effect modifier {name} is itself affected by the treatment"
     if estimand.strategy == "adjustment":
         mistake = adjustment_mistake(graph, x, y, given)
-        return mistake and str(mistake)
+        return None if mistake is None else str(mistake)
     if estimand.strategy == "instrument":
         mistakes = (instrument_mistake(graph, x, y, name, given) for name in estimand.instruments)
         return next(filter(None, mistakes), None)
@@ -179,10 +181,15 @@ def _mistake(graph: Graph, estimand: Estimand) -> str | None:
 
 
 def _adjustment(graph: Graph, wish: Wish) -> Estimand | None:
+    avoided = [name for name in wish.gappy if name not in (*wish.x, wish.y, *wish.modifiers)]
+    sets = "sets that close every backdoor path"
     found = adjustment_set(graph, wish.x, wish.y, "optimal", wish.modifiers)
     if found is None:
         return None
-    reason = "of the sets that close every backdoor path, this one should be the most precise"
+    if found.intersection(avoided):
+        whole = adjustment_set(graph, wish.x, wish.y, "optimal", wish.modifiers, avoided)
+        found, sets = (found, sets) if whole is None else (whole, f"{sets} and have no gaps")
+    reason = f"of the {sets}, this one should be the most precise"
     estimand = _estimand(graph, wish, "adjustment", ordered(found), reason)
     if not found:
         return replace(estimand, reason="no backdoor path is open")

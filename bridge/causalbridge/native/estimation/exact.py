@@ -40,7 +40,8 @@ def exact_coefficients(graph: Graph, table: pd.DataFrame) -> Coefficients | None
     """The linear model of a DAG with no latents that has the table's very covariances, if any."""
     values = table[list(graph.nodes)].to_numpy(float)
     centred = dict(zip(graph.nodes, (values - values.mean(axis=0)).T, strict=True))
-    coefficients, noises = {}, []
+    coefficients: dict[tuple[Name, Name], float] = {}
+    noises = []
     for node in graph.nodes:
         causes = np.array([centred[p] for p in graph.parents(node)]).reshape(-1, len(table)).T
         fitted = np.linalg.lstsq(causes, centred[node], rcond=None)[0]

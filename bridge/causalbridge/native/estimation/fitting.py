@@ -34,13 +34,13 @@ class LeastSquares:
         self.whitener /= size[:, None]
 
     def solve(self, moments: Array) -> Array:
-        return self.whitener @ (self.whitener.T @ moments)  # type: ignore[no-any-return]
+        return self.whitener @ (self.whitener.T @ moments)
 
     def coefficients(self, y: Array) -> Array:
         return self.solve(self.matrix.moments((y.T * self.weights).T))
 
     def residuals(self, y: Array) -> Array:
-        return y - self.matrix.times(self.coefficients(y))  # type: ignore[no-any-return]
+        return y - self.matrix.times(self.coefficients(y))
 
     def leverage(self) -> Array:
         leverage = np.empty(len(self.weights))
@@ -55,7 +55,7 @@ class LeastSquares:
         count = len(self.weights)
         if count > max(_LEVERAGE_ROWS, 100 * self.matrix.width):
             return float(np.sqrt(count / (count - self.kept.sum())))
-        return np.maximum(1 - self.leverage(), 0.01) ** -0.5
+        return np.asarray(np.maximum(1 - self.leverage(), 0.01) ** -0.5)
 
 
 def logistic(matrix: Matrix, y: Array, weights: Array, penalty: float) -> tuple[Array, Array]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import combinations
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.special import expit
+from threadpoolctl import ThreadpoolController
 
 from causalbridge.errors import QueryError
 from causalbridge.graph.names import Name
@@ -44,6 +46,11 @@ class Automatic:
         self.features = [*covariates, *(name for name in x if name in sample.labels)]
         rows = sample.at_most(_PROBE_ROWS)
         self.boosted = bool(covariates) and self._trees_help(sample.take(rows), y[rows])
+        if self.boosted:  # High powers stood in for what the trees will fit, and run wild in tails.
+            tame = (
+                t for t in self.design.terms if sum(f.shape in ("line", "hinge") for f in t) < 3
+            )
+            self.design = self.design._replace(terms=tuple(tame))
 
     def __call__(self, sample: Sample, y: Array) -> Predict:
         rows = sample.at_most(_TRAINING_ROWS)
@@ -53,7 +60,7 @@ class Automatic:
 
         def predict(new: Sample) -> Array:
             score = Matrix(self.design, new).times(coefficients) + (trees(new) if trees else 0)
-            return expit(score) if self.binary else score  # type: ignore[no-any-return]
+            return expit(score) if self.binary else score
 
         return predict
 
@@ -92,8 +99,14 @@ class Automatic:
             random_state=0,
         )
         uneven = weights / weights.mean() if np.ptp(weights) else None
-        trees.fit(features(sample), residuals / unit, sample_weight=uneven)
-        return lambda new: unit * trees.predict(features(new))
+        with _few_threads(len(sample)):
+            trees.fit(features(sample), residuals / unit, sample_weight=uneven)
+
+        def predict(new: Sample) -> Array:
+            with _few_threads(len(new)):
+                return unit * np.asarray(trees.predict(features(new)))
+
+        return predict
 
     def _trees_help(self, sample: Sample, y: Array) -> bool:
         """Whether a few trees grown on half the residuals foretell the other half."""
@@ -104,6 +117,16 @@ class Automatic:
         trees = self._trees(sample.take(half), residuals[half], weights[half], 8)
         agreement = trees(sample.take(~half)) * (residuals * weights)[~half]
         return bool(agreement.sum() > 2.5 * np.linalg.norm(agreement))
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController().select(user_api="openmp")
+
+
+def _few_threads(rows: int) -> Any:
+    """On few rows, threads spend longer waiting for each other than working."""
+    return _thread_pools().limit(limits=1 if rows <= _TRAINING_ROWS else None)
 
 
 def supplied(learner: Any, sample: Sample, names: Sequence[Name], seed: int) -> Train:

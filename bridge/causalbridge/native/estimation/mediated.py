@@ -34,7 +34,7 @@ def frontdoor(problem: Problem) -> Fit:
         members = np.array([not part] * grouped + [each == part for each in parts])
         actual = evaluate([part], sample)[:, 0]
         if contrast.target != "average":
-            held = contrast.worlds(sample)[contrast.target == "controls"]
+            held = contrast.worlds(sample)[:2][contrast.target == "controls"]
             mean, model = evaluate([part], held)[:, 0], None
         elif part:
             model = LeastSquares(Matrix(select_design(sample, actual, covariates), sample))

@@ -29,6 +29,7 @@ Draw: TypeAlias = Callable[[Sample, np.random.Generator | None], Array]
 
 _RESAMPLES = 80
 _RESAMPLED_ROWS = 2000
+_LEAST_ROWS = 30
 _NUDGE = 1e-4
 
 
@@ -96,6 +97,11 @@ def simulation(problem: Problem) -> Fit:
     from its models, which cuts it loose from the rest, and the next models are fitted to that.
     """
     assert problem.estimand.graph is not None
+    if len(problem.sample) < _LEAST_ROWS:
+        raise DataError(
+            f"{len(problem.sample)} rows are too few to fit the models of an ID formula. "
+            f"Give at least {_LEAST_ROWS}."
+        )
     graph = problem.estimand.graph.latent_projection()
     plan = _Plan(problem, graph, list(_stages(graph, problem)), {})
     count, random = len(problem.sample), np.random.default_rng(problem.seed)
@@ -128,7 +134,8 @@ def _stages(graph: Graph, problem: Problem) -> Iterator[list[Factors]]:
     """For each district that causes the outcome, the models to fit, one stage after another."""
     causes = graph.ancestors(problem.estimand.y, not_past=problem.estimand.x)
     for district in _within(graph, causes.difference(problem.estimand.x)).districts():
-        stages, nodes = [], frozenset(graph.nodes)
+        stages: list[Factors] = []
+        nodes = frozenset(graph.nodes)
         while not stages or nodes != district:
             above = _within(graph, _within(graph, nodes).ancestors(district))
             nodes = next(each for each in above.districts() if district <= each)
@@ -161,7 +168,8 @@ class _Plan:
         draws: dict[Name, Draw] = {}
         many = sample.take(np.arange(max(size, len(sample))) % len(sample))
         for district, stages in enumerate(self.districts):
-            source, models = sample, {}
+            source = sample
+            models: dict[Name, Draw] = {}
             for stage, factors in enumerate(stages):
                 source = self._drawn(many, models, random) if stage else source
                 models = {
@@ -191,7 +199,9 @@ class _Plan:
             if (*key, step) not in self.designs:
                 # Simulated rows hold no more to be found than the real ones that they came from.
                 few = rows.at_most(len(self.problem.sample))
-                smooth = [name for name in given if not rows.is_discrete(name)]
+                smooth = [
+                    n for n in given if n in self.problem.contrast.x or not rows.is_discrete(n)
+                ]
                 others = [name for name in given if name not in smooth]
                 self.designs[*key, step] = select_design(
                     rows.take(few), target[few], others, smooth, binary=binary

@@ -131,6 +131,11 @@ def require_variation(fit: LeastSquares, names: Sequence[Name]) -> None:
             )
 
 
+def require_own_variation(problem: Problem) -> None:
+    design = additive(problem.sample, problem.estimand.adjustment, problem.contrast.x)
+    require_variation(LeastSquares(Matrix(design, problem.sample)), problem.contrast.x)
+
+
 def _is_own(term: Term, names: Sequence[Name]) -> bool:
     return len(term) == 1 and term[0].name in names and term[0].shape in ("line", "level")
 
@@ -147,7 +152,10 @@ def _learnt_g_formula(problem: Problem) -> Fit:
 
     count, random = len(problem.sample), np.random.default_rng(problem.seed)
     value, effects = average(problem.sample)
-    fit = Fit(value, np.nan, "The learner predicts the outcome without bias.", effects=effects)
+    # A learner has no weights on the rows, so the diagnostics read those of the linear model.
+    plain = regression(replace(problem, outcome_learner=None))
+    model = "The learner predicts the outcome without bias."
+    fit = replace(plain, value=value, model=model, effects=effects)
     if not problem.wants_error:
         return fit
     again = [
@@ -168,11 +176,9 @@ def _partially_linear(problem: Problem) -> Fit:
             if learner is None
             else supplied(learner, sample, covariates, problem.seed)
         )
-        return target - cross_fit(train, sample, target, folds)[0]  # type: ignore[no-any-return]
+        return target - cross_fit(train, sample, target, folds)[0]
 
-    require_variation(
-        LeastSquares(Matrix(additive(sample, covariates, contrast.x), sample)), contrast.x
-    )
+    require_own_variation(problem)
     own = own_terms(sample, contrast.x)
     left = [unexplained(column, problem.treatment_learner) for column in evaluate(own, sample).T]
     modifiers = evaluate([(), *own_terms(sample, problem.estimand.modifiers)], sample)

@@ -140,9 +140,9 @@ def _numbers(name: Name, column: pd.Series) -> Array | None:
         parsed = pd.to_numeric(pd.Series(cells, dtype=object), errors="coerce").to_numpy(float)
         words = np.isnan(parsed)
         if not words.any():
-            return np.append(parsed, np.nan)[codes]  # type: ignore[no-any-return]
+            return np.append(parsed, np.nan)[codes]
         stray = np.append(words, False)[codes]
-        many = (~words).sum() > max(FEW_LEVELS, words.sum())
+        many = (~words).sum() > max(0 if (parsed[~words] % 1).any() else FEW_LEVELS, words.sum())
         if not words.all() and (many or stray.mean() < 0.02):
             raise DataError(
                 f"Column {name!r} holds numbers, but also the text {cells[words.argmax()]!r} in "

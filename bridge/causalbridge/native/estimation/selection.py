@@ -111,7 +111,8 @@ def working_fit(matrix: Matrix, y: Array, binary: bool) -> tuple[LeastSquares, A
 
 def logit_weights(chance: Array) -> Array:
     """The variance of each outcome, with a floor that keeps one surprise from ruling a fit."""
-    return np.maximum(chance * (1 - chance), 0.02 * min(chance.mean(), 1 - chance.mean()) + 1e-12)  # type: ignore[no-any-return]
+    usual = float(chance.mean())
+    return np.asarray(np.maximum(chance * (1 - chance), 0.02 * min(usual, 1 - usual) + 1e-12))
 
 
 def _curves(sample: Sample, name: Name) -> Iterator[Term]:

@@ -25,9 +25,9 @@ class Factor(NamedTuple):
 
     def __call__(self, values: Array) -> Array:
         if self.shape in ("step", "level"):
-            return values > self.at if self.shape == "step" else values == self.at  # type: ignore[no-any-return]
+            return values > self.at if self.shape == "step" else values == self.at
         if self.shape == "log":  # Below `at`, the least value seen, it is flat.
-            return np.log(np.maximum(values, self.at) * self.scale)  # type: ignore[no-any-return]
+            return np.log(np.maximum(values, self.at) * self.scale)
         line = values - self.at
         line *= self.scale
         return line if self.shape == "line" else np.maximum(line, 0, out=line)
@@ -148,4 +148,4 @@ def weighted(block: Any, weights: Array) -> Any:
 
 
 def dense(block: Any) -> Array:
-    return block if isinstance(block, np.ndarray) else block.toarray()  # type: ignore[no-any-return]
+    return block if isinstance(block, np.ndarray) else block.toarray()
