@@ -17,8 +17,9 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any, Literal, TypeAlias
 
 from causalbridge.backends import wire
+from causalbridge.backends.deadline import LOADING_SECONDS
 from causalbridge.backends.descriptors import AnyQuery, Backend
-from causalbridge.backends.server import LOADING_SECONDS, STILL_LOADING
+from causalbridge.backends.server import STILL_LOADING
 from causalbridge.errors import BackendError
 
 Status: TypeAlias = Literal["answered", "unsupported", "crashed", "timed_out", "not_installed"]
