@@ -21,7 +21,7 @@ from causalbridge.graph.names import Name
 WORD = re.compile(r"[\w.]+")
 """A name that needs no quotes."""
 
-_ESCAPES = str.maketrans(
+LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
     | {
         character: rf"\text{word}{{}}"
@@ -52,7 +52,7 @@ def _text_name(name: Name) -> str:
 def _latex_name(name: Name) -> str:
     if short := re.fullmatch(r"([A-Za-z])([0-9]*)", str(name)):
         return f"{short[1]}_{{{short[2]}}}" if short[2] else short[1]
-    return rf"\text{{{' '.join(str(name).split()).translate(_ESCAPES)}}}"
+    return rf"\text{{{' '.join(str(name).split()).translate(LATEX_ESCAPES)}}}"
 
 
 TEXT = Style(_text_name, " | ", "do", "sum", "mean", " ", "[%s]", None)

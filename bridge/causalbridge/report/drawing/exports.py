@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from causalbridge.formula.printing import _ESCAPES
+from causalbridge.formula.printing import LATEX_ESCAPES
 from causalbridge.graph.edges import ENDS, Mark
 from causalbridge.report.drawing import labels
 from causalbridge.report.drawing.figure import Figure
@@ -80,7 +80,7 @@ def _commands(figure: Figure) -> Iterator[str]:
             *[f"label=above left:{{{_sign(style)}}}"] * bool(style.badge),
         ]
         # The braces keep a bracket at the start of a line from being read as an option of \\.
-        words = r"\\".join(f"{{{line.translate(_ESCAPES)}}}" for line in labels.lines(name))
+        words = r"\\".join(f"{{{line.translate(LATEX_ESCAPES)}}}" for line in labels.lines(name))
         yield rf"\node[{', '.join(options)}] ({ids[name]}) at {_at(box.centre)} {{{words}}};"
     for (a, mark, b), curve in figure.curves.items():
         style = look(scene.edges[a, mark, b])
