@@ -9,7 +9,7 @@ import pytest
 import causalbridge as cb
 from tests.support.corpus import CORPUS, needs_corpus
 from tests.support.random_graphs import random_graph
-from tests.support.simulated import five_nodes, linear_table, random_weights
+from tests.support.simulated import FIVE_NODES, five_nodes, linear_table, random_weights
 
 CLASS = cb.graph("A -- C; A -> D; B -> D; C -> D; E")
 
@@ -70,7 +70,7 @@ def test_the_order_of_the_columns_does_not_matter():
 
 
 def test_knowledge_directs_edges():
-    directed = CLASS.orient("C", "A")
+    directed = CLASS.orient("C", "A").replace(kind="pdag")
     for knowledge in ({"required": ["C -> A"]}, {"forbidden": ["A -> C"]}, {"tiers": ["C", "A"]}):
         found = cb.discover(five_nodes(), "ges", knowledge=knowledge)
         assert (found.graph, found.conflicts) == (directed, ())
@@ -117,14 +117,23 @@ def test_gies_matches_the_gies_package():
         places = [[names.index(name) for name in each] for each in targets]
         matrix, _ = gies.fit_bic([table.to_numpy() for table in tables], places)
         ours = cb.discover(tables, "gies", interventions=targets).graph
-        same += ours == cb.from_matrix(matrix, "adjacency", names)
+        same += ours == cb.from_matrix(matrix, "adjacency", names, "pdag")
     assert same == 30
+
+
+def test_an_experiment_that_shifts_its_target_directs_the_edge():
+    seen = five_nodes("gamma", 4000) + np.array([2, 2, 3.4, 6.1, 2])
+    experiment = linear_table(FIVE_NODES, "ABCDE", 1000, "gamma", 1, do="C") + np.array(
+        [2, 2, 0, 4.4, 2]
+    )
+    found = cb.discover([seen, experiment], "gies", interventions=[None, "C"])
+    assert {edge[::2] for edge in found.graph.edges if edge[1] == "->"} == set(FIVE_NODES)
 
 
 def test_a_column_that_was_always_set_is_a_cause_of_its_neighbours():
     table = linear_table({("X", "Y"): 1, ("Y", "Z"): 1}, "XYZ", 500)
     found = cb.discover(table, "gies", interventions=["X"] * 500)
-    assert found.graph == cb.graph("X -> Y -> Z")
+    assert found.graph == cb.graph("X -> Y -> Z").replace(kind="pdag")
     assert "'X'" in found.notes[0]
 
 

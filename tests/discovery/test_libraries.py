@@ -10,7 +10,7 @@ from causalbridge.queries.discovery import Discover, Discovery
 from causalbridge.queries.oracle import OracleFCI, OraclePC
 from tests.support.brute_force import common_pattern, extensions
 from tests.support.random_graphs import mixed_bag, random_graph
-from tests.support.simulated import FIVE_NODES, five_nodes, linear_table
+from tests.support.simulated import FIVE_NODES, five_nodes, linear_table, random_weights
 
 LIBRARIES = ["pgmpy", "causal-learn"]
 CLASS = cb.graph("A -- C; A -> D; B -> D; C -> D; E")
@@ -40,7 +40,7 @@ def test_five_nodes_with_their_names(backend, method):
 @pytest.mark.parametrize("settings", [{"method": "pc"}, {"method": "ges", "score": "bdeu"}])
 def test_categories(backend, settings):
     found = cb.discover(counts(600), backend=backend, fallback=False, **settings)
-    assert found.graph == cb.graph("a -> c <- b")
+    assert found.graph == cb.cpdag("a -> c <- b")
 
 
 @pytest.mark.parametrize("backend", LIBRARIES)
@@ -48,7 +48,8 @@ def test_settings_and_knowledge_reach_the_library(backend):
     def pc(**settings):
         return cb.discover(five_nodes(), backend=backend, fallback=False, **settings)
 
-    assert pc(knowledge={"tiers": [["B", "C", "E"], "A", "D"]}).graph == CLASS.orient("C", "A")
+    tiered = pc(knowledge={"tiers": [["B", "C", "E"], "A", "D"]})
+    assert tiered.graph == CLASS.orient("C", "A").replace(kind="pdag")
     assert len(pc(alpha=0.99).graph.edges) > 4
     chain = linear_table({("X", "Y"): 1, ("Y", "Z"): 1}, "XYZ", 500)
     assert len(cb.discover(chain, backend=backend, depth=0).graph.edges) == 3
@@ -156,6 +157,21 @@ def test_conventions_are_not_called_wrong():
 def test_pgmpy_crashes_when_it_enforces_a_true_gap():
     found = rows("X -> Y -> Z", OraclePC(knowledge={"forbidden": ["X -> Z"]}))
     assert found["PC(enforce_expert_knowledge=True).fit"].detail.startswith("KeyError")
+
+
+def test_pgmpy_pc_overlooks_a_separator_in_the_later_tier():
+    found = rows("A -> B -> C", OraclePC(knowledge={"tiers": ["A", ["B", "C"]]}))
+    assert (found["PC.fit"].verdict, found["pc"].verdict) == ("wrong", "right")
+    assert "it has A -> C where" in found["PC.fit"].witness
+
+
+def test_a_cyclic_output_is_wrong_and_is_not_handed_over():
+    graph = random_graph(Random(93), smallest=6)
+    weights = random_weights(graph, Random(93))
+    table = linear_table(weights, graph.topological_order(), 300, seed=93)
+    assert rows(table, "discover", method="pc")["pc"].verdict == "wrong"
+    with pytest.raises(cb.WrongAnswer, match="cycle"):
+        cb.discover(table, backend="causal-learn")
 
 
 def test_tiers_do_not_rule_out_a_hidden_cause():

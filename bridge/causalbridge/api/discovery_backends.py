@@ -10,12 +10,14 @@ from causalbridge.api.checking import crosscheck
 from causalbridge.backends.registry import NATIVE, registry
 from causalbridge.crosscheck.ask import ask
 from causalbridge.errors import BackendError, QueryError
+from causalbridge.graph.core import Graph
 from causalbridge.native.discovery.dataset import Dataset
 from causalbridge.native.discovery.differences import breaches, explain
 from causalbridge.native.discovery.independence import Outcome, choose_test
 from causalbridge.native.discovery.methods_score import score_of
 from causalbridge.native.discovery.problem import Problem
 from causalbridge.native.discovery.result import Discovery
+from causalbridge.native.equivalence import cpdag
 from causalbridge.queries.base import Query
 from causalbridge.queries.dependence import IndependenceTest
 from causalbridge.queries.discovery import Discover, columns
@@ -38,13 +40,16 @@ def solve_with(problem: Problem, backend: str, fallback: bool) -> Discovery:
     theirs = answer.value if isinstance(answer.value, Discovery) else Discovery(answer.value)
     who = f"{answer.backend} {answer.version}"
     difference = explain(problem, ours, theirs)
+    notes = [f"Against the native graph, {difference}."] if difference else []
+    notes += [f"The native engine notes: {note}" for note in ours.notes]
     return replace(
         theirs,
+        graph=theirs.graph if ours.order else _as_class(theirs.graph),
         settings=ours.settings,
         backend=answer.backend,
         score=None if ours.score is None else score_of(problem, theirs.graph),
         conflicts=tuple(f"In {who}'s graph, {each}." for each in breaches(problem, theirs.graph)),
-        notes=(f"Against the native graph, {difference}.",) if difference else (),
+        notes=tuple(notes),
         provenance={"call": answer.call, "versions": {answer.backend: answer.version}},
     )
 
@@ -84,6 +89,13 @@ def check_discovery(
     if lack := _only_native(problem):
         raise QueryError(f"There is nothing to cross-check: each library {lack}.")
     return crosscheck(*_question(problem), backends=backends, python=python, timeout=timeout)
+
+
+def _as_class(graph: Graph) -> Graph:
+    """PC and GES give a class, even when every edge has a direction."""
+    if graph.kind != "dag":
+        return graph
+    return graph.replace(kind="cpdag" if {*cpdag(graph).edges} == {*graph.edges} else "pdag")
 
 
 def _only_native(problem: Problem) -> str | None:

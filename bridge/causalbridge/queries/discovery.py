@@ -87,8 +87,11 @@ class Discover(Settings, Query["pd.DataFrame", Discovery]):
         reason = explain(problem, problem.solve(), answer)
         return Judgement("differs", reason) if reason else RIGHT
 
-    def describe(self, answer: Discovery) -> str:
-        return describe(answer.graph)
+    def describe(self, answer: Discovery | None) -> str:
+        if answer is None:
+            return "no valid graph"
+        edges = len(answer.graph.edges)
+        return describe(answer.graph) if edges <= 4 else f"a graph of {edges:,} edges"
 
     def plain(self, answer: Discovery) -> Any:
         return {key: part for key, part in answer.to_dict().items() if part}

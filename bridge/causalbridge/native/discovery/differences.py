@@ -29,7 +29,7 @@ def explain(problem: Problem, ours: Discovery, theirs: Discovery) -> str | None:
     if apart.missing or apart.extra:
         extent = f"the skeletons differ ({len(apart.extra)} more, {len(apart.missing)} fewer)"
     else:
-        extent = f"the skeletons agree and the marks differ ({len(apart.reoriented)} of the edges)"
+        extent = f"the skeletons agree, the marks differ on {len(apart.reoriented)}"
     return f"{extent}: {reason}"
 
 
@@ -69,7 +69,7 @@ def _tests(problem: Problem, ours: Discovery, theirs: Discovery, apart: Distance
         )
         doubt = unfit or triple in ours.ambiguous or triple[::-1] in ours.ambiguous
         cause = (
-            "the tests ask for colliders that fit no DAG, and each engine settles that its own way"
+            "the tests ask for colliders that fit no DAG, and each engine picks its own"
             if doubt or min(within, without) <= alpha < max(within, without)
             else "the tests do not settle whether it is a collider"
         )

@@ -43,6 +43,8 @@ class GreedySearch:
         settle an edge's direction.
     max_parents
         No arrow is added to a node that has this many.
+    start
+        The parents of each node in a DAG to climb from, which has the required edges.
     """
 
     def __init__(
@@ -53,6 +55,7 @@ class GreedySearch:
         forbidden: Flags,
         regimes: Sequence[Hashable] | None = None,
         max_parents: int | None = None,
+        start: Sequence[Columns] = (),
     ) -> None:
         self.scores, self.required, self.forbidden = scores, required, forbidden
         self.max_parents = len(names) if max_parents is None else max_parents
@@ -62,7 +65,8 @@ class GreedySearch:
         fixed = required | forbidden.T
         regime = regimes or [None] * len(names)
         self.graph = EssentialGraph(names, lambda a, b: regime[a] != regime[b] or fixed[a, b])
-        for a, b in np.argwhere(required).tolist():
+        arrows = [(a, b) for b, parents in enumerate(start) for a in sorted(parents)]
+        for a, b in arrows or np.argwhere(required).tolist():
             self.graph.join(a, b)
             self.graph.orient(a, b)
         self.graph.complete(range(len(names)))

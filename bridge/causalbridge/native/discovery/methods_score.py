@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from causalbridge.errors import DataError
 from causalbridge.graph.core import Graph
@@ -32,16 +33,23 @@ def ges(problem: Problem) -> Discovery:
             "almost any parent. Set max_parents and raise penalty, or use PC."
         )
     forbidden = problem.forbidden | roots
-    search = GreedySearch(
-        data.names, scores, problem.required, forbidden, regimes, settings.max_parents
-    )
-    edges = search.run(settings.turning).edges()
-    dag = search.dag()
+
+    def climb(scores: list[Score], start: Sequence[Columns] = ()) -> GreedySearch:
+        limits = problem.required, forbidden, regimes, settings.max_parents
+        search = GreedySearch(data.names, scores, *limits, start=start)
+        search.run(settings.turning)
+        return search
+
+    search = climb(scores)
+    if data.intervened is not None and chosen.settings.score == "gaussian-bic":
+        # Shifted means are evidence, but can lead the first steps astray. So try a second start.
+        second = climb(scores, climb(_scores(_centred(chosen, data.intervened))[0]).dag())
+        search = max(search, second, key=lambda each: each.total(each.dag()))
+    edges, dag = search.graph.edges(), search.dag()
     narrowed = problem.knowledge or len(set(regimes)) > 1
-    empty = problem.graph(())
     notes = f"Nothing shows the causes of {listed(data.named(roots))}: set in (almost) every row."
     return Discovery(
-        problem.graph(edges) if narrowed else empty.with_trusted_edges(edges, "cpdag"),
+        problem.graph(()).with_trusted_edges(edges, "pdag" if narrowed else "cpdag"),
         settings={"score": chosen.settings.score, "penalty": chosen.settings.penalty},
         score=search.total(dag),
         conflicts=conflicts(problem, scores, dag),
@@ -78,6 +86,14 @@ def choose_score(problem: Problem) -> Problem:
         data = data.as_categories(what)
     settings = replace(problem.settings, score=name, penalty=penalty or 1.0)
     return Problem(data, settings, problem.knowledge)
+
+
+def _centred(problem: Problem, intervened: Flags) -> Problem:
+    """The problem with the rows of each experiment centred on their own means."""
+    table = pd.DataFrame(problem.data.values.T)
+    experiment = [targets.tobytes() for targets in np.packbits(intervened, axis=0).T]
+    values = (table - table.groupby(pd.Series(experiment)).transform("mean")).to_numpy().T
+    return replace(problem, data=replace(problem.data, values=values))
 
 
 def _scores(problem: Problem) -> tuple[list[Score], list[Hashable], Flags]:
