@@ -16,7 +16,7 @@ import causalbridge as cb
 from benchmarks.random_graphs import sparse
 from benchmarks.timing import Result, cpu_seconds, once
 
-FIRST_SEED, ALPHA = 7300, 0.01
+FIRST_SEED, ALPHA = 9100, 0.01
 
 
 def results() -> Iterator[Result]:
@@ -24,7 +24,7 @@ def results() -> Iterator[Result]:
     yield _race("PC, Fisher-z", "pc", 20, 1000, "tetrad-port", 2, seeds=30)
     yield _race("PC, Fisher-z", "pc", 100, 5000, "andrey", 10, seeds=10)
     yield _race("PC, Fisher-z", "pc", 500, 5000, "andrey", 10, seeds=3)
-    yield _race("PC, chi-square", "pc", 50, 5000, "andrey", 3, seeds=8, discrete=True)
+    yield _race("PC, chi-square", "pc", 50, 5000, "andrey", 3, seeds=20, discrete=True)
     yield _race("FCI", "fci", 100, 5000, "andrey", 5, seeds=5)
     yield _race("FCI", "fci", 500, 5000, "andrey", 5, seeds=1)
     for size, rows in ((2000, 5000), (50, 1_000_000)):
@@ -77,7 +77,7 @@ def _keep(engine: Callable[[Any], Any], table: Any, found: list[Any]) -> None:
 
 
 def _model(size: int, rows: int, seed: int, discrete: bool = False) -> tuple[Any, cb.Graph]:
-    """A linear model with shuffled columns. Discrete columns are cut into thirds as they are made."""
+    """A linear model with shuffled columns. Discrete ones are cut into thirds when made."""
     rng = np.random.default_rng(seed)
     place = rng.permutation(size).tolist()
     edges = [(place[a], place[b]) for a, b in sparse(size, random.Random(seed))]

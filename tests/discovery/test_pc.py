@@ -112,8 +112,10 @@ def test_colliders_that_fit_no_dag_are_ambiguous():
 @pytest.mark.parametrize(
     ("separating", "rule", "verdict"),
     [
-        ({(): 0.3, ("B",): 0.6}, "sepset", "collider"),
-        ({(): 0.3, ("B",): 0.6}, "max-p", "not"),
+        ({(): 0.3, ("B",): 0.6}, "sepset", "not"),
+        ({(): 0.3, ("B",): 0.6}, "union", "collider"),
+        ({(): 0.3, ("B", "D"): 0.6}, "sepset", "collider"),
+        ({(): 0.3, ("B", "D"): 0.6}, "max-p", "not"),
         ({(): 0.6, ("B",): 0.3}, "max-p", "collider"),
         ({(): 0.6, ("B",): 0.3}, "conservative", "ambiguous"),
         ({(): 0.6, ("B",): 0.3}, "majority", "ambiguous"),

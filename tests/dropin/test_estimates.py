@@ -121,6 +121,19 @@ def test_rows_with_gaps_are_left_out_aloud(method):
     assert value == approx(study._replace(data=gappy.data.dropna()).estimate(method).value)
 
 
+def test_data_that_cannot_show_the_effect_is_refused():
+    study = studies.confounded(200)
+    for columns, message in [
+        ({"A": 2 * study.data.X}, "covariates determine"),
+        ({"A": study.data.A.astype(str)}, "'A' holds text"),
+        ({"X": 1}, "'X' is constant"),
+        ({"Y": "high"}, "'Y' is not numeric"),
+    ]:
+        with pytest.raises(cb.DataError, match=message):
+            changed(study, **columns).estimate(LINEAR)
+    assert changed(study, B=2 * study.data.A).estimate(LINEAR).value == approx(2, abs=0.5)
+
+
 def test_matching_uses_every_tied_row():
     study = studies.confounded()
     a, noise = study.data.A > 0, study.data.B * 3
@@ -260,7 +273,7 @@ def test_a_request_with_no_meaning_names_the_cause(make, method, options, messag
 def test_an_effect_that_is_not_identified_raises(kind):
     study = studies.confounded(100)
     study = study._replace(data=study.data.drop(columns="A"))
-    with pytest.raises(cb.NotIdentifiable, match="Measuring {A}"):
+    with pytest.raises(cb.NotIdentifiable, match=r"Measuring {A}"):
         study.model(kind).estimate_effect(study.model().identify_effect(), LINEAR)
 
 
@@ -291,7 +304,7 @@ def test_a_stock_model_takes_our_estimands_and_estimators(make, method):
 
 def test_a_stock_model_may_not_ignore_what_an_instrument_is_given():
     study = studies.conditionally_instrumented(100)
-    with pytest.raises(cb.QueryError, match="only given {W}"):
+    with pytest.raises(cb.QueryError, match=r"only given {W}"):
         stock = study.model(dowhy.CausalModel)
         stock.estimate_effect(study.model().identify_effect(), "iv.instrumental_variable")
 

@@ -48,7 +48,8 @@ def family(estimand):
 
 
 def test_the_package_loads_nothing_heavy():
-    code = "import sys, causalbridge_dowhy.plugin; print({'dowhy', 'pandas', 'numpy'} & {*sys.modules})"
+    code = "import sys, causalbridge_dowhy.plugin"
+    code += "; print({'dowhy', 'pandas', 'numpy'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

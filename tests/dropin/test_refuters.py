@@ -128,6 +128,18 @@ def test_dummy_outcomes_of_each_kind_show_no_effect(make, steps):
     assert results and all(abs(result.new_effect) < 0.5 for result in results)
 
 
+def test_a_linear_confounder_keeps_two_arms_for_weighting():
+    result = refuter_of(studies.confounded(), "backdoor.propensity_score_weighting")(
+        HIDDEN,
+        confounders_effect_on_treatment="linear",
+        effect_strength_on_treatment=[0, 0.5],
+        effect_strength_on_outcome=1,
+        random_seed=0,
+    )
+    assert result.new_effect_array[0] == approx(2, abs=0.2)
+    assert result.new_effect_array[1] < 1.5
+
+
 def test_a_flip_of_a_continuous_column_is_refused():
     with pytest.raises(cb.QueryError, match="two values in 'X'"):
         refuter_of(studies.mediated(100))(HIDDEN, confounders_effect_on_treatment="binary_flip")

@@ -6,14 +6,18 @@ Each function takes anything that `cb.graph` takes, such as a library's result o
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from causalbridge.backends.conversion import graph
 from causalbridge.crosscheck.battery import named_effect
+from causalbridge.errors import require_choice
 from causalbridge.graph.core import Graph
 from causalbridge.graph.edges import Edge
 from causalbridge.graph.names import Names
 from causalbridge.native.classes import counting, effects
+
+if TYPE_CHECKING:
+    from causalbridge.native.classes.possible import PossibleEffects
 
 
 def count_dags(g: Any) -> int:
@@ -55,3 +59,53 @@ def unsettled_edges(
     """
     g = graph(g)
     return effects.unsettled_edges(g, *g.flat.checked(*named_effect(g, x, y), given))
+
+
+def possible_effects(
+    g: Any,
+    data: Any,
+    x: Names | None = None,
+    y: Names | None = None,
+    method: str | None = None,
+    **options: Any,
+) -> PossibleEffects:
+    """Each effect that a CPDAG or PDAG allows, with the arrows that lead to it.
+
+    DAGs that share an effect make one case, and the class is never listed. A graph that settles
+    the effect has a single case.
+
+    Parameters
+    ----------
+    g, data, x, y, method, **options
+        As for `estimate`.
+
+    Returns
+    -------
+    PossibleEffects
+        A sequence, by rising `value`. Each item also has an `interval` and its `orientations`.
+        The sequence has the `edges` to settle, and the `bounds` of the values.
+
+    Raises
+    ------
+    NotIdentifiable
+        If no case can be estimated; or if a MAG or PAG leaves room for a hidden confounder, as no
+        list can then hold every possible effect.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 5000))
+    >>> found = possible_effects("X -- Y", {"X": x, "Y": 0.7 * x + noise}, "X", "Y")
+    >>> [(round(each.value, 1), each.orientations) for each in found]
+    [(0.0, (('Y', '->', 'X'),)), (0.7, (('X', '->', 'Y'),))]
+    """
+    from causalbridge.api.estimation import estimate, question
+    from causalbridge.native.classes.possible import estimate_cases
+
+    for name in options:
+        require_choice("option", name, estimate.__kwdefaults__ or ())
+    named, table, wish = question(() if g is None else g, data, x, y, ())
+    assert named is not None
+    return estimate_cases(
+        named, wish.x, wish.y, lambda case: estimate(case, table, wish.x, wish.y, method, **options)
+    )

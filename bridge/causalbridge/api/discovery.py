@@ -74,7 +74,7 @@ def discover(
     seed
         For the bootstrap and ICA-LiNGAM, by default 0. Nothing else is random.
     depth
-        The most columns that a test is given.
+        The size of the largest separating set that is sought.
     colliders
         How a collider is told: ``"sepset"`` (the default), ``"max-p"``, ``"conservative"``,
         ``"majority"`` or ``"union"``.

@@ -180,8 +180,8 @@ def compare_estimates(
     >>> a, b, x, y = np.random.default_rng(0).normal(size=(4, 2000))
     >>> data = {"A": a, "B": a + b, "X": a + x, "Y": 2 * (a + x) + a + b + y}
     >>> found = compare_estimates("A -> X; A -> B; B -> Y; X -> Y", data, "X", "Y")
-    >>> [each.estimand.adjustment for each in found], found.agree
-    ([('B',), ('A',)], True)
+    >>> [each.estimand for each in found], found.agree
+    ([adjustment for {B}, adjustment for {A}, instrument {A} given {B}], True)
     """
     strategy, estimator = parse_method(method)
     graph, table, wish = _question(as_graph(g), data, x, y, ())

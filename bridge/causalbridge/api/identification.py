@@ -13,6 +13,7 @@ from causalbridge.backends.conversion import graph
 from causalbridge.errors import QueryError
 from causalbridge.formula.derivation import Derivation
 from causalbridge.graph.core import Graph
+from causalbridge.graph.kinds import CAUSAL
 from causalbridge.graph.names import Names
 from causalbridge.native import identification
 from causalbridge.native.do_calculus import RuleCheck
@@ -32,14 +33,16 @@ def identify(
     backend: str = "native",
     fallback: bool = True,
 ) -> Identification:
-    """Whether observed data determine P(y | do(x), given), in a DAG with latents or an ADMG.
+    """Whether observed data determine P(y | do(x), given).
 
     It is complete: if it finds no formula, there is none. x and y default to the graph's marks.
+    On a CPDAG, PDAG, MAG or PAG, the formula holds in every graph of the class.
 
     Returns
     -------
     Identification
-        With `identifiable`, and then a `formula` and its `derivation`, or else a `hedge`.
+        With `identifiable`, and then a `formula` and its `derivation`, or else a `hedge`. Where
+        the graphs of a class differ, it has the `unsettled` edges and a `reason` in place of that.
 
     Examples
     --------
@@ -52,7 +55,7 @@ def identify(
         from causalbridge.crosscheck.battery import named_effect
 
         x, y = named_effect(g := graph(g), x, y)
-    if backend == "native" and type(g) is Graph:
+    if backend == "native" and type(g) is Graph and g.kind in CAUSAL:
         return identification.identify(g, x, y, given)
     return answer(g, Identify(x, y, given), backend, fallback)
 

@@ -14,7 +14,7 @@ from causalbridge.graph.kinds import CAUSAL
 from causalbridge.graph.names import Name, Names
 from causalbridge.native import separation as native
 from causalbridge.native.classes import separation as in_class
-from causalbridge.native.classes.members import class_of
+from causalbridge.native.classes.members import class_fault, class_of
 from causalbridge.native.paths import Path
 from causalbridge.queries.separation import (
     DSeparated,
@@ -52,10 +52,10 @@ def d_separated_many(g: Any, queries: Iterable[tuple[Names, Names, Names]]) -> l
     >>> d_separated_many("A -> B -> C", [("A", "C", []), ("A", "C", ["B"])])
     [False, True]
     """
-    members = class_of(graph(g))
-    if members.selection:
-        return [d_separated(members.graph, *query) for query in queries]
-    return native.d_separated_many(members.member, queries)
+    g = graph(g)
+    if class_fault(g) or class_of(g).selection:
+        return [d_separated(g, *query) for query in queries]
+    return native.d_separated_many(class_of(g).member, queries)
 
 
 def paths(

@@ -311,7 +311,8 @@ class Graph:
         # Notebooks ask the object itself, so this one call has to go up the layers.
         import causalbridge
 
-        return causalbridge.draw(self).svg if 0 < len(self.nodes) <= 100 else None
+        legible = 0 < len(self.nodes) <= 100 and len(self.edges) <= 500
+        return causalbridge.draw(self).svg if legible else None
 
     @cached_property
     def _identity(self) -> tuple[object, ...]:

@@ -42,7 +42,7 @@ class _Adjustment(EffectQuery[A]):
 
     def check(self, subject: Graph) -> None:
         super().check(subject)
-        class_of(subject).require_no_selection()
+        class_of(subject, *self.nodes().values()).require_no_selection()
 
     @classmethod
     def battery(cls, subject: Graph, x: tuple[Name, ...], y: tuple[Name, ...]) -> Iterable[Self]:
@@ -95,7 +95,7 @@ class IsAdjustmentSet(_Adjustment[bool]):
         spoiled: dict[str | None, frozenset[Name]] = {}
         for node in ordered(others & mediators)[:1] + ordered(others - mediators)[:100]:
             mistake = adjustment.adjustment_mistake(subject, x, y, good | {node})
-            spoiled.setdefault(mistake and mistake.kind, good | {node})
+            spoiled.setdefault(mistake.kind if mistake else None, good | {node})
         return [cls(x, y, z) for z in dict.fromkeys([*probes, *spoiled.values()])]
 
     @classmethod
@@ -173,7 +173,7 @@ class AdjustmentSet(_Search[frozenset[Name] | None]):
                 z <= other or d_separated(graph, self.x, z - other, other)
             )
 
-        has_effect = set(self.y) <= class_of(graph).member.descendants(self.x)
+        has_effect = set(self.y) <= class_of(graph, self.x, self.y).member.descendants(self.x)
         return has_effect and no_worse(ours, theirs) and not no_worse(theirs, ours)
 
 

@@ -12,8 +12,10 @@ from causalbridge.formula.expression import Formula, Term, product, summed
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name
 from causalbridge.native.adjustment import adjustment_set
+from causalbridge.native.classes.identification import Unsettled, identify
+from causalbridge.native.classes.members import EVERY_KIND, class_fault, class_of
 from causalbridge.native.do_calculus import RuleCheck, check_rule
-from causalbridge.native.identification import Identification, checked_effect, identify
+from causalbridge.native.identification import Identification, checked_effect
 from causalbridge.queries.base import (
     RIGHT,
     EffectQuery,
@@ -36,10 +38,13 @@ class Identify(EffectQuery[Identification]):
     """A formula for P(y | do(x), given) in observed probabilities, if there is one."""
 
     name = "identify"
+    kinds = EVERY_KIND
     given: Nodes = Nodes(())
 
     def check(self, subject: Graph) -> None:
-        checked_effect(subject, self.x, self.y, self.given)
+        members = class_of(subject, self.x, self.y, self.given)
+        members.require_no_selection()
+        checked_effect(members.member, self.x, self.y, self.given)
 
     def answer(self, subject: Graph) -> Identification:
         return identify(subject, self.x, self.y, self.given)
@@ -52,6 +57,8 @@ class Identify(EffectQuery[Identification]):
         ours = self.answer(subject)
         if not (ours or answer):
             return RIGHT
+        if isinstance(ours, Unsettled):
+            return wrong(f"{ours.effect} is not identifiable: {ours.reason}")
         if ours.hedge:
             return wrong(f"{ours.effect} is not identifiable. {ours.hedge.reason}")
         try:
@@ -61,10 +68,14 @@ class Identify(EffectQuery[Identification]):
                 return RIGHT
             from causalbridge.native.formula_faults import formula_fault
 
-            fault = formula_fault(subject, ours.effect, answer.formula)
+            fault = formula_fault(ours.graph, ours.effect, answer.formula)
             return wrong(f"{fault}. The graph gives {_brief(ours)}") if fault else RIGHT
         except LimitError as error:
             return Judgement("unchecked", str(error))
+
+    @classmethod
+    def battery(cls, subject: Graph, x: tuple[Name, ...], y: tuple[Name, ...]) -> Iterable[Self]:
+        return [] if class_fault(subject, effects=True) else [cls(x, y)]
 
     def describe(self, answer: Identification) -> str:
         return _brief(answer.formula or "not identifiable")

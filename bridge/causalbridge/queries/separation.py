@@ -43,16 +43,8 @@ _MOST_NODES_TO_LIST = 60
 
 
 @dataclass(frozen=True)
-class _Separation(Query[Graph, A]):
+class _Between(Query[Graph, A]):
     kinds = EVERY_KIND
-
-    def check(self, subject: Graph) -> None:
-        super().check(subject)
-        class_of(subject)
-
-
-@dataclass(frozen=True)
-class _Between(_Separation[A]):
     x: Nodes = Nodes()
     y: Nodes = Nodes()
 
@@ -60,6 +52,7 @@ class _Between(_Separation[A]):
         super().check(subject)
         if not (self.x and self.y):
             subject.flat.require_effect(self.x, self.y)
+        class_of(subject, *self.nodes().values())
 
 
 @dataclass(frozen=True)
@@ -169,10 +162,11 @@ class MinimalSeparator(_Between[frozenset[Name] | None]):
 
 
 @dataclass(frozen=True)
-class ImpliedIndependencies(_Separation[Iterable[Independence]]):
+class ImpliedIndependencies(Query[Graph, Iterable[Independence]]):
     """One independence for each pair of observed nodes that some set separates."""
 
     name = "implied_independencies"
+    kinds = EVERY_KIND
 
     def answer(self, subject: Graph) -> Iterable[Independence]:
         return separation.implied_independencies(subject)
@@ -202,10 +196,11 @@ class ImpliedIndependencies(_Separation[Iterable[Independence]]):
 
 
 @dataclass(frozen=True)
-class MarkovBlanket(_Separation[frozenset[Name]]):
+class MarkovBlanket(Query[Graph, frozenset[Name]]):
     """The least set of observed nodes that separates x from all other observed nodes."""
 
     name = "markov_blanket"
+    kinds = EVERY_KIND
     x: Nodes = Nodes()
     _: KW_ONLY
     include_latents: bool = False
@@ -237,7 +232,8 @@ class MarkovBlanket(_Separation[frozenset[Name]]):
 
 def all_blocked(graph: Graph, x: Names, y: Names, given: Names, causal_too: bool = True) -> str:
     """Evidence that no path is open: the first few paths, and what blocks each."""
-    member = graph if graph.kind in Paths.kinds else class_of(graph).member
+    about = graph.flat.checked(x, y, given)
+    member = graph if graph.kind in Paths.kinds else class_of(graph, *about).member
     listed = islice(paths.paths(member, x, y, given), 1000)
     blocked = list(islice((p for p in listed if causal_too or p.kind != "causal"), 4))
     what = "path" if causal_too else "non-causal path"

@@ -13,7 +13,8 @@ from causalbridge.native.classes.adjustment import (
     obstacle,
     unsettled_reason,
 )
-from causalbridge.native.classes.members import PATTERNS, class_fault, class_of
+from causalbridge.native.classes.identification import identify
+from causalbridge.native.classes.members import class_fault, class_of
 from causalbridge.native.frontdoor import frontdoor_set
 from causalbridge.native.instruments import instruments
 from causalbridge.queries.base import describe
@@ -22,13 +23,14 @@ from causalbridge.queries.base import describe
 def headline(graph: Graph, effect: Effect) -> list[str]:
     x, y = effect
     title = f"Effect of {', '.join(map(str, x))} on {', '.join(map(str, y))}"
-    if fault := class_fault(graph, effects=True):
+    if fault := class_fault(graph, x, y, effects=True):
         return [f"{title}: this graph gives no answer", f"  {fault}"]
     sets = list(islice(adjustment_sets(graph, x, y), 4))
     lines = _adjust(graph, effect, sets) if sets else _do_otherwise(graph, effect)
-    if class_of(graph).possible_descendants(x).isdisjoint(y):
+    if class_of(graph, x, y).possible_descendants(x).isdisjoint(y):
         lines.append("No causal path leads from the treatment to the outcome: the effect is zero.")
-    if marked := (graph.adjusted | graph.selected).difference(x, y):
+    marked = (graph.adjusted | graph.selected).difference(x, y)
+    if marked and not class_fault(graph):
         lines.append(_given_marks(graph, effect, marked))
     return [f"{title}: {lines[0]}", *(f"  {line}" for line in lines[1:])]
 
@@ -43,7 +45,7 @@ def _adjust(graph: Graph, effect: Effect, sets: list[frozenset[Name]]) -> list[s
 
 
 def _do_otherwise(graph: Graph, effect: Effect) -> list[str]:
-    members = class_of(graph)
+    members = class_of(graph, *effect)
     if edges := members.unsettled(*effect):
         return [
             f"no adjustment set exists, as {unsettled_reason(graph, edges)}",
@@ -53,8 +55,11 @@ def _do_otherwise(graph: Graph, effect: Effect) -> list[str]:
     lines = ["no adjustment set exists"]
     if path := obstacle(graph, *effect):
         lines.append(f"This path stays open: {path}")
-    if graph.kind in CAUSAL | PATTERNS and (mediators := frontdoor_set(members.member, *effect)):
-        lines.append(f"Use the frontdoor set {braces(mediators)}")
+    if graph.kind in CAUSAL or identify(graph, *effect):
+        if mediators := frontdoor_set(members.member, *effect):
+            lines.append(f"Use the frontdoor set {braces(mediators)}")
+        elif graph.kind not in CAUSAL and set(effect[1]) & members.possible_descendants(effect[0]):
+            lines.append("A formula holds in the whole class: see causalbridge identify")
     if graph.kind in CAUSAL and (found := instruments(graph, *effect)):
         lines.append(f"Instruments, if the effect is linear: {describe(found)}")
     return lines

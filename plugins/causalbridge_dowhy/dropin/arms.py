@@ -25,7 +25,7 @@ from causalbridge_dowhy.dropin.estimator import Estimator, require_usable
 _OPPOSITE = {"ate": "ate", "att": "atc", "atc": "att"}
 
 
-class _Arms(Estimator):
+class Arms(Estimator):
     """DoWhy takes 1 as treated and 0 as control whatever was asked, so the column is recoded."""
 
     def fit(
@@ -34,7 +34,7 @@ class _Arms(Estimator):
         estimand = self._target_estimand
         x = estimand.treatment_variable
         rows = self._rows(data, estimand.get_adjustment_set(), warn=True)
-        require_usable(rows, x, estimand.outcome_variable[0])
+        require_usable(rows, estimand)
         self._levels = sorted(rows[x[0]].unique().tolist())
         if len(x) > 1 or len(self._levels) > 2:
             raise cb.QueryError(
@@ -74,7 +74,7 @@ class _Arms(Estimator):
         return rows.assign(**{x: treated, y: rows[y].astype(float)})
 
 
-class _Propensity(_Arms):
+class _Propensity(Arms):
     def estimate_propensity_score_column(self, data: pd.DataFrame) -> None:
         """Score these rows. DoWhy scores those that it was fitted on."""
         data[self.propensity_score_column] = self.predict_proba(data)[:, 1]
@@ -92,11 +92,11 @@ class PropensityWeighting(_Propensity, PropensityScoreWeightingEstimator):
     pass
 
 
-class DoublyRobust(_Arms, DoublyRobustEstimator):
+class DoublyRobust(Arms, DoublyRobustEstimator):
     pass
 
 
-class DistanceMatching(_Arms, DistanceMatchingEstimator):
+class DistanceMatching(Arms, DistanceMatchingEstimator):
     def fit(
         self, data: pd.DataFrame, effect_modifier_names: list[Name] | None = None, **params: Any
     ) -> Self:

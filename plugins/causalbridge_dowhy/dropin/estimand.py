@@ -80,7 +80,7 @@ class Estimand(IdentifiedEstimand):
             raise cb.NotIdentifiable(why_not(self, method))
 
     def allows(self, covariates: Sequence[Name]) -> bool:
-        """Whether adjusting for `covariates` gives the effect. Those outside the graph are noise."""
+        """Whether adjusting for `covariates` gives the effect. Any outside the graph are noise."""
         nodes = [name for name in covariates if name in self.graph]
         return cb.is_adjustment_set(self.graph, self.x, self.y, nodes)
 

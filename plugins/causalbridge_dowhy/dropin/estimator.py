@@ -116,13 +116,19 @@ class Estimator(CausalEstimator):
         return rows
 
 
-def require_usable(rows: pd.DataFrame, x: Iterable[Name], y: Name) -> None:
+def require_usable(rows: pd.DataFrame, estimand: Any) -> None:
     """Raise if DoWhy's estimators would make a number out of nothing."""
-    for name in x:
+    for name in estimand.treatment_variable:
         if (rows[name] == rows[name].iloc[0]).all():
             raise cb.DataError(f"The treatment {name!r} is constant. Give data in which it varies.")
-    if not is_numeric(rows[y]):
+    if not is_numeric(rows[y := estimand.outcome_variable[0]]):
         raise cb.DataError(f"The outcome {y!r} is not numeric. Give it as numbers, or 0 and 1.")
+    for name in estimand.get_adjustment_set():
+        if not is_numeric(rows[name]) and rows[name].nunique() > max(len(rows) / 2, 12):
+            raise cb.DataError(
+                f"Column {name!r} holds text, such as {rows[name].iloc[0]!r}, that differs in most "
+                "rows. Make it numeric, or merge its categories."
+            )
 
 
 def chosen_rows(data: pd.DataFrame, condition: Any) -> pd.DataFrame:

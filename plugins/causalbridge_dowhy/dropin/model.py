@@ -13,6 +13,7 @@ import causalbridge as cb
 from causalbridge.plugin import Name, as_names, braces, did_you_mean
 from causalbridge_dowhy.dropin import graphs
 from causalbridge_dowhy.dropin.estimand import Estimand
+from causalbridge_dowhy.dropin.estimator import Estimator
 from causalbridge_dowhy.dropin.identifier import BridgeIdentifier
 from causalbridge_dowhy.dropin.methods import make_estimator
 from causalbridge_dowhy.dropin.refuters import make_refuter
@@ -159,7 +160,7 @@ class CausalModel(dowhy.CausalModel):
             return estimator.fit(data).estimate_effect(data, *values)
         modifiers = self._checked_modifiers(estimand, effect_modifiers)
         return estimate_effect(
-            data,
+            data if isinstance(estimator, Estimator) else data.copy(),  # Others may write to it.
             self._treatment,
             self._outcome,
             way,
@@ -240,7 +241,7 @@ class CausalModel(dowhy.CausalModel):
                 return []
             nodes = [name for name in covariates + modifiers if name in self.graph]
             raise cb.QueryError(
-                f"Conditioning on the effect modifiers {braces(modifiers)} would bias the estimate: "
+                f"The effect modifiers {braces(modifiers)} would bias the estimate: "
                 f"{cb.adjustment_mistake(*question, nodes)}. Choose others."
             )
         return modifiers

@@ -20,7 +20,9 @@ from tqdm.auto import tqdm
 
 import causalbridge as cb
 from causalbridge.plugin import Name, require_choice
+from causalbridge_dowhy.dropin.arms import Arms
 from causalbridge_dowhy.dropin.estimator import is_numeric
+from causalbridge_dowhy.dropin.native import NativeEstimator
 
 _STRENGTHS = 10
 
@@ -50,8 +52,11 @@ class Placebo(PlaceboTreatmentRefuter):
         if estimand.identifier_method.startswith("iv"):
             moved += estimand.instrumental_variables
         column = data[moved[0]]
-        is_drawn = column.dtype in (bool, int) and self._placebo_type != "permute"
-        if len(moved) == 1 and is_drawn and (column.nunique() > 2 or np.ptp(1 * column) == 1):
+        # DoWhy draws whole numbers from a range, which between two codes invents a third.
+        is_drawn = column.dtype.name.startswith(("bool", "category")) or (
+            column.dtype.name.startswith("int") and (column.nunique() > 2 or np.ptp(column) == 1)
+        )
+        if len(moved) == 1 and is_drawn and self._placebo_type != "permute":
             return super().refute_estimate(show_progress_bar)
         random = np.random if self._random_state is None else self._random_state
         # Scores that came with the data are those of the real treatment.
@@ -83,8 +88,8 @@ class DummyOutcome(DummyOutcomeRefuter):
         if _has_estimator(steps) and column.dtype != bool:
             if "true_causal_effect" in options and not column.isin([0, 1]).all():
                 raise cb.QueryError(
-                    "A fitted dummy outcome with a true_causal_effect needs a treatment of 0 and 1. "
-                    "Leave one of the two out."
+                    "A fitted dummy outcome with a true_causal_effect needs a treatment of 0 and "
+                    "1. Leave one of the two out."
                 )
             ranks = pd.factorize(column, sort=True)[0]
             self._data = data.assign(**{"upper arm": ranks > ranks.mean()})
@@ -105,6 +110,10 @@ class UnobservedCause(AddUnobservedCommonCause):
         is_binary = all(data[name].nunique() <= 2 for name in self._treatment_name)
         if not is_binary and "confounders_effect_on_treatment" not in options:
             self.effect_on_t: str = "linear"
+        # A shifted treatment must fall back into its two arms for an estimator that compares them.
+        estimator = self._estimate.estimator
+        has_arms = isinstance(estimator, Arms | NativeEstimator) and self._target_estimand.adjusts
+        self._keeps_arms = is_binary and (has_arms or not is_numeric(data[self._treatment_name[0]]))
 
     def refute_estimate(self, show_progress_bar: bool = False) -> Any:
         if self.simulation_method != "direct-simulation":
@@ -114,13 +123,14 @@ class UnobservedCause(AddUnobservedCommonCause):
         on_y = self._strengths(y, self.effect_on_y, self.kappa_y, self.frac_strength_outcome)
 
         def once(to_x: float, to_y: float) -> float:
-            cause = np.random.standard_normal(len(self._data))
-            data = _confounded(self._data, x, self.effect_on_t, to_x, cause)
+            data = self._data.copy(deep=False)
+            cause = np.random.standard_normal(len(data))
+            for name in x:
+                data[name] = _moved(data[name], self.effect_on_t, to_x, cause, self._keeps_arms)
             # The sign makes the confounder work against a positive effect, as in DoWhy.
-            to_y = -to_y if self.effect_on_y == "linear" else to_y
-            return _estimate_again(
-                self._estimate, _confounded(data, y, self.effect_on_y, to_y, cause)
-            )
+            sign = -1 if self.effect_on_y == "linear" else 1
+            data[y[0]] = _moved(data[y[0]], self.effect_on_y, sign * to_y, cause, False)
+            return _estimate_again(self._estimate, data)
 
         pairs = [(a, b) for a in np.ravel(on_x) for b in np.ravel(on_y)]
         rounds = tqdm(pairs, "Unobserved causes", disable=not show_progress_bar)
@@ -141,18 +151,20 @@ class UnobservedCause(AddUnobservedCommonCause):
         require_choice("effect of the confounder", how, ("linear", "binary_flip"))
         data, estimand = self._data, self._target_estimand
         for name in names:
-            if data[name].nunique() > 2 if how == "binary_flip" else not is_numeric(data[name]):
-                needed = "two values" if how == "binary_flip" else "numbers"
+            if data[name].nunique() > 2 and (how == "binary_flip" or not is_numeric(data[name])):
                 raise cb.QueryError(
-                    f"A {how} confounder needs {needed} in {name!r}. Change either."
+                    f"A {how} confounder cannot act on {name!r}: 'binary_flip' needs two values "
+                    "in a column, and 'linear' needs numbers. Change the one or the other."
                 )
         if asked is not None:
             return np.asarray(asked, dtype=float)
         covariates = estimand.get_adjustment_set()
         data = data[[names[0], *covariates]].dropna()
         column = data[names[0]]
+        if how == "binary_flip" or not is_numeric(column):
+            column = pd.Series(pd.factorize(column, sort=True)[0], column.index)
         if how == "binary_flip" and covariates:
-            data = data.assign(**{str(names[0]): pd.factorize(column, sort=True)[0]})
+            data = data.assign(**{str(names[0]): column})
             return np.asarray(_infer_default_kappa_t(data, estimand, names[0], how, fraction))
         least, most = 0.0, 0.1 if how == "binary_flip" else 0.5 * column.std(ddof=0)
         if covariates:
@@ -178,19 +190,16 @@ class UnobservedCause(AddUnobservedCommonCause):
         plt.show()
 
 
-def _confounded(
-    data: pd.DataFrame, names: list[Name], how: str, strength: float, cause: Any
-) -> pd.DataFrame:
-    data = data.copy(deep=False)
-    for name in names:
-        if how == "linear":
-            data[name] = data[name].astype(float) + strength * cause
-        else:
-            a, b = data[name].dropna().unique()
-            flips = (cause >= ndtri(1 - strength)) & data[name].notna()
-            was_a = data[name] == a
-            data[name] = data[name].mask(flips & was_a, b).mask(flips & ~was_a, a)
-    return data
+def _moved(column: pd.Series, how: str, strength: float, cause: Any, keep_arms: bool) -> pd.Series:
+    """The column once a standard normal `cause` has acted on it."""
+    if how == "linear" and is_numeric(column) and not keep_arms:
+        return column.astype(float) + strength * cause
+    low, high = sorted(column.dropna().unique())
+    if how == "linear":
+        rises, falls = strength * cause > 0.5, strength * cause < -0.5
+    else:
+        rises = falls = cause >= ndtri(1 - strength)
+    return column.mask(rises & column.isin([low]), high).mask(falls & column.isin([high]), low)
 
 
 def _estimate_again(estimate: Any, data: pd.DataFrame) -> float:

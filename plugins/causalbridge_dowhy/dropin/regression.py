@@ -26,9 +26,8 @@ class _Regression(Estimator):
     """
 
     def fit(self, data: pd.DataFrame, effect_modifier_names: list[Name] | None = None) -> Self:
-        estimand = self._target_estimand
         self._fitted = rows = self._prepared(data, effect_modifier_names or [], warn=True)
-        require_usable(rows, estimand.treatment_variable, estimand.outcome_variable[0])
+        require_usable(rows, self._target_estimand)
         vars(self).pop("_fuller", None)
         super().fit(rows, effect_modifier_names)
         return self
@@ -40,11 +39,27 @@ class _Regression(Estimator):
         if self._is_biased():
             self._target_estimand = self._fuller._target_estimand
             self.fit(self._fitted, self._effect_modifier_names)
+        self._require_estimable()
         more = {"intercept": self.model.params.iloc[0]}
         if self.need_conditional_estimates:
             more["conditional_estimates"] = self._estimate_conditional_effects(population)
-        value = self._do(self._treatment_value, population)
-        return value - self._do(self._control_value, population), more
+        return self._effect(), more
+
+    def _effect(self) -> Any:
+        treated = self._do(self._treatment_value, self._population)
+        return treated - self._do(self._control_value, self._population)
+
+    def _require_estimable(self) -> None:
+        """With collinear columns statsmodels splits the effect among them, and says nothing."""
+        features = self.model.model.exog
+        if self.model.df_model + 1 < features.shape[1]:
+            wanted = self._contrasts(self).sum(axis=0)
+            reached = features.T @ np.linalg.lstsq(features.T, wanted, rcond=None)[0]
+            if not np.allclose(reached, wanted, atol=1e-6):
+                raise cb.DataError(
+                    f"The covariates determine {self._target_estimand.treatment_variable}, so its "
+                    "effect cannot be told from theirs. Give data in which it varies by itself."
+                )
 
     def _prepared(self, data: pd.DataFrame, modifiers: list[Name], warn: bool = False) -> Any:
         estimand = self._target_estimand
@@ -129,7 +144,8 @@ class _Regression(Estimator):
         rows = self._population if self._effect_modifier_names else self._population[:1]
 
         def features(name: Name, value: Any) -> Any:
-            changed = rows.assign(**{str(name): value}).astype({name: rows[name].dtype})
+            changed = rows.copy(deep=False)
+            changed[name] = pd.Series(value, rows.index, rows[name].dtype)
             return estimator._build_features(changed).mean(axis=0)
 
         return np.array([features(n, a) - features(n, b) for n, (a, b) in self._values().items()])
@@ -167,6 +183,9 @@ class _Regression(Estimator):
 
 class LinearRegression(_Regression, LinearRegressionEstimator):
     """Its tests are of the contrast that was asked for, where DoWhy's are of one coefficient."""
+
+    def _effect(self) -> Any:
+        return self._contrasts(self).sum(axis=0) @ self.model.params.to_numpy()
 
     def _estimate_confidence_intervals(self, confidence_level: float, method: Any = None) -> Any:
         return self._test_of_fixed_effect().conf_int(1 - confidence_level)

@@ -106,7 +106,7 @@ def stage_sets(
 
 
 def only_direct_edges(graph: cb.Graph, x: Group, y: Group) -> cb.Graph:
-    """A graph whose total effect is the direct effect in `graph`: other paths become confounding."""
+    """A graph whose total effect is the direct one of `graph`. Other paths become confounding."""
     indirect = {(a, "->", b) for a in x for b in graph.children(a) if b not in y}
     return graph.replace(edges=[(e[0], "<->", e[2]) if e in indirect else e for e in graph.edges])
 

@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     for flag, kind, meaning in (
         ("--alpha", float, "the level of each test (0.01)"),
         ("--test", str, "fisher-z, chi-square, g-squared, mixed or kernel (by the columns' types)"),
-        ("--depth", int, "the most columns that a test is given"),
+        ("--depth", int, "the size of the largest separating set sought"),
         ("--colliders", str, "sepset (the default), max-p, conservative, majority or union"),
         (
             "--priority",

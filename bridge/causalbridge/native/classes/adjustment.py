@@ -4,7 +4,7 @@ When no edge at x is unsettled, every member has the same effect and the same di
 set that is valid in one member is valid in all. When one is unsettled, no set is valid in all.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from causalbridge.errors import QueryError, require_choice
@@ -24,11 +24,10 @@ _NOTHING = frozenset[Name]()
 def is_adjustment_set(
     graph: Graph, x: Names, y: Names, z: Names, criterion: Criterion = "adjustment"
 ) -> bool:
-    members, xs, ys = class_of(graph), as_names(x), as_names(y)
-    barred = _barred(members, xs, ys, criterion)
-    if barred and not barred.isdisjoint(z := as_names(z)):
-        barred = None
-    return adjustment.is_adjustment_set(members.member, xs, ys, z, criterion) and barred is not None
+    members = class_of(graph, x := as_names(x), y := as_names(y), z := _collected(z))
+    barred = _barred(members, x, y, criterion)
+    valid = adjustment.is_adjustment_set(members.member, x, y, z, criterion)
+    return valid and barred is not None and barred.isdisjoint(z)
 
 
 def adjustment_set(
@@ -40,11 +39,11 @@ def adjustment_set(
     exclude: Names = (),
     criterion: Criterion = "adjustment",
 ) -> frozenset[Name] | None:
-    members, xs, ys = class_of(graph), as_names(x), as_names(y)
-    barred = _barred(members, xs, ys, criterion)
-    if barred:
-        exclude = barred.difference(include).union(as_names(exclude))
-    found = adjustment.adjustment_set(members.member, xs, ys, prefer, include, exclude, criterion)
+    x, y, exclude = as_names(x), as_names(y), _collected(exclude)
+    members = class_of(graph, x, y, include, exclude)
+    if barred := _barred(members, x, y, criterion):
+        exclude = (*barred.difference(include), *exclude)
+    found = adjustment.adjustment_set(members.member, x, y, prefer, include, exclude, criterion)
     return found if barred is not None and barred.isdisjoint(include) else None
 
 
@@ -57,7 +56,8 @@ def adjustment_sets(
     exclude: Names = (),
     criterion: Criterion = "adjustment",
 ) -> Iterator[frozenset[Name]]:
-    members, (xs, ys, inside, outside) = class_of(graph), graph.flat.checked(x, y, include, exclude)
+    xs, ys, inside, outside = graph.flat.checked(x, y, include, exclude)
+    members = class_of(graph, xs, ys, inside, outside) if minimal else class_of(graph)
     barred = _barred(members, xs, ys, criterion)
     if barred is None or not barred.isdisjoint(inside):
         return iter(())
@@ -69,7 +69,8 @@ def adjustment_mistake(
     graph: Graph, x: Names, y: Names, z: Names, criterion: Criterion = "adjustment"
 ) -> Mistake | None:
     """What is wrong with adjusting for z in some member, or `None` if nothing is in any."""
-    members, (xs, ys, zs) = class_of(graph), graph.flat.checked(x, y, z)
+    xs, ys, zs = graph.flat.checked(x, y, z)
+    members = class_of(graph, xs, ys, zs)
     barred = _barred(members, xs, ys, criterion)
     if barred is None:
         reason = unsettled_reason(graph, members.unsettled(xs, ys))
@@ -86,9 +87,9 @@ def adjustment_mistake(
     return mistake
 
 
-def obstacle(graph: Graph, x: Names, y: Names) -> Path | None:
+def obstacle(graph: Graph, x: Sequence[Name], y: Sequence[Name]) -> Path | None:
     """When no set exists though no edge is unsettled: a path that stays open."""
-    members = class_of(graph)
+    members = class_of(graph, x, y)
     path = adjustment.obstacle(members.member, x, y)
     return members.path(path.nodes) if path and graph.kind not in CAUSAL else path
 
@@ -129,3 +130,8 @@ def _barred(
         return None
     roots = x if criterion == "backdoor" else adjustment.causal_nodes(members.possible, x, y)
     return members.possible_descendants(roots).difference(x, y)
+
+
+def _collected(names: Names) -> Collection[Name]:
+    """`names` in a form that can be read twice, without the cost of putting them in order."""
+    return names if isinstance(names, (tuple, list, set, frozenset)) else as_names(names)

@@ -6,7 +6,7 @@ from causalbridge.errors import LimitError
 from causalbridge.graph.core import Graph
 from causalbridge.graph.edges import Edge
 from causalbridge.graph.names import Name
-from causalbridge.native.classes.members import class_of, places
+from causalbridge.native.classes.members import PATTERNS, class_of, places
 from causalbridge.native.classes.patterns import Orientations, listed
 from causalbridge.native.do_calculus import applies
 
@@ -16,6 +16,7 @@ MAX_CASES = 5_000
 def cases(graph: Graph, x: Sequence[Name], y: Sequence[Name]) -> list[tuple[list[Edge], Graph]]:
     """The fewest parts of a PDAG's class that each settle the effect, with the arrows that pick
     each one."""
+    graph = class_of(graph, x, y).graph
     pattern = Orientations(graph)
     for _ in _split(graph, pattern, (x, y)):  # Meet the limit before any graph is made.
         pass
@@ -33,8 +34,9 @@ def unsettled_edges(
     In a PDAG, a treatment with such an edge is harmless if rule 2 turns it into an observation in
     every member (LaPlante and Perković 2025).
     """
-    members = class_of(graph)
-    while (edges := members.unsettled(x, y + given)) and given:
+    members = class_of(graph, x, y, given)
+    graph = members.graph
+    while (edges := members.unsettled(x, y + given)) and given and graph.kind in PATTERNS:
         ends = {name for edge in edges for name in edge[::2]}
         seen = next((a for a in x if a in ends and _is_observation(graph, a, x, y, given)), None)
         if seen is None:

@@ -1,6 +1,6 @@
 """What is worked out once for a class: one member, and where causal paths may run in the others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -32,6 +32,7 @@ from causalbridge.native.paths import Path, directed_path
 
 EVERY_KIND: frozenset[Kind] = frozenset(MARKS)
 PATTERNS: frozenset[Kind] = frozenset({"cpdag", "pdag"})
+ANCESTRAL: frozenset[Kind] = frozenset({"mag", "pag"})
 
 
 class GraphClass:
@@ -39,6 +40,8 @@ class GraphClass:
 
     Attributes
     ----------
+    graph
+        The graph, or the part of the `whole` that a question depends on.
     member
         One of them, as a DAG or an ADMG. All of them imply the same independencies.
     selection
@@ -46,7 +49,8 @@ class GraphClass:
         selection bias.
     """
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, whole: Graph) -> None:
+        self._whole = whole
         self.graph = self.member = self._complete = graph
         self.selection: tuple[Name, ...] = ()
         if graph.kind in PATTERNS:
@@ -111,10 +115,7 @@ class GraphClass:
     @cached_property
     def possible(self) -> Graph:
         """Each arrow that some member may have. It is only for searching, as it can have cycles."""
-        if self.graph.kind in CAUSAL:
-            return self.graph
-        arrows: list[Edge] = [(a, "->", b) for a, _, b in _possible_arrows(self._complete)]
-        return self.graph.with_trusted_edges(arrows, "admg")
+        return self.graph if self.graph.kind in CAUSAL else _possible(self._complete)
 
     @cached_property
     def _doubtful(self) -> dict[Name, dict[int, Edge]]:
@@ -124,7 +125,7 @@ class GraphClass:
         if graph.kind not in CAUSAL:
             stated = {frozenset(edge[::2]): edge for edge in self.graph.edges}
             for a, mark, b in _possible_arrows(graph):
-                if mark != "->" or not (graph.kind in PATTERNS or pags.is_visible(graph, a, b)):
+                if mark != "->" or not self._is_unconfounded(a, b):
                     found.setdefault(a, {})[graph.flat.index[b]] = stated[frozenset((a, b))]
         return found
 
@@ -132,23 +133,41 @@ class GraphClass:
     def _pattern(self) -> Orientations:
         return Orientations(self.graph)
 
+    def _is_unconfounded(self, cause: Name, effect: Name) -> bool:
+        return self.graph.kind in PATTERNS or any(
+            pags.is_visible(graph, cause, effect) for graph in (self._complete, self._whole)
+        )
+
     def _unsettled_paths(self, x: Names, y: Names) -> list[list[int]]:
         return self._pattern.unsettled_paths(places(self.graph, x), places(self.graph, y))
 
 
-def class_of(graph: Graph) -> GraphClass:
-    """Raises `QueryError` if `graph` stands for no graph. It is kept on the graph, as `flat` is."""
-    try:
-        found: GraphClass = graph.__dict__["_class"]
-    except KeyError:
-        found = vars(graph)["_class"] = GraphClass(graph)
-    return found
+def class_of(graph: Graph, *about: Collection[Name]) -> GraphClass:
+    """The class of `graph`, which is kept on the graph as `flat` is.
+
+    Discovery on a finite sample often gives edges that no graph can have at once. A question
+    `about` some nodes depends only on their possible ancestors, so it gets the class of those if
+    the conflict lies elsewhere. Otherwise this raises `QueryError`.
+    """
+    found: GraphClass | str | None = graph.__dict__.get("_class")
+    if found is None:
+        try:
+            found = GraphClass(graph, graph)
+        except QueryError as error:
+            found = str(error)
+        vars(graph)["_class"] = found
+    if not isinstance(found, str):
+        return found
+    if not any(about):
+        raise QueryError(found)
+    needed = _possible(graph).ancestors([name for names in about for name in names])
+    return GraphClass(graph.remove(nodes=set(graph.nodes) - needed), graph)
 
 
-def class_fault(graph: Graph, effects: bool = False) -> str | None:
-    """Why `graph` admits no questions about separation, or about `effects`."""
+def class_fault(graph: Graph, *about: Collection[Name], effects: bool = False) -> str | None:
+    """Why `graph` admits no questions of separation, or of `effects`."""
     try:
-        members = class_of(graph)
+        members = class_of(graph, *about)
         if effects:
             members.require_no_selection()
     except QueryError as error:
@@ -158,6 +177,10 @@ def class_fault(graph: Graph, effects: bool = False) -> str | None:
 
 def places(graph: Graph, nodes: Names) -> list[int]:
     return [graph.flat.index[name] for name in graph.flat.checked(nodes)[0]]
+
+
+def _possible(graph: Graph) -> Graph:
+    return graph.with_trusted_edges([(a, "->", b) for a, _, b in _possible_arrows(graph)], "admg")
 
 
 def _possible_arrows(graph: Graph) -> Iterator[Edge]:

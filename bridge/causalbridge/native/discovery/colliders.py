@@ -13,6 +13,8 @@ from causalbridge.native.discovery.testing import NOBODY, Jobs, runs
 Places: TypeAlias = tuple[int, int, int]
 """An unshielded triple a - b - c, with a < c."""
 
+_SMALL = 3  # Given more columns, a test has too little power to cast doubt on a collider.
+
 
 class Colliders:
     """The verdict of a `rule` on each unshielded triple of the `skeleton`."""
@@ -38,44 +40,33 @@ class Colliders:
         unclear |= p_values == 0  # The knowledge took the edge away, and no set would have.
         self.ambiguous = set(_places(a[unclear], b[unclear], c[unclear]))
         chosen = (~(inside | unclear)).nonzero()[0]
-        a, b, c, sets = a[chosen], b[chosen], c[chosen], sets[chosen]
-        self.found = dict(zip(_places(a, b, c), p_values[chosen].tolist(), strict=True))
-        """The colliders, each with the p-value that separated its ends."""
-        doubts = skeleton.test.many(a, c, np.concatenate((sets, b[:, None]), axis=1))
-        self.doubt = dict(zip(self.found, doubts.tolist(), strict=True))
-        """For each collider, the largest p-value seen for its ends given its middle too."""
-
-    def ranked(self) -> list[Places]:
-        """The colliders, first those whose middle makes their ends most clearly dependent."""
-        doubt, found = self.doubt, self.found
-        return sorted(found, key=lambda triple: (doubt[triple], -found[triple]))
-
-    def firm(self, triples: Iterable[Places]) -> list[Places]:
-        """Those of the colliders whose ends were dependent in each test given the middle."""
-        return [triple for triple in triples if self.doubt[triple] <= self.skeleton.alpha]
-
-    def reexamine(self, triples: list[Places]) -> None:
-        """Raise the doubt of these colliders to the largest over the sets of an end's neighbours
-        that hold the middle."""
-        if not triples:
-            return
-        a, b, c = np.array(triples).T
-        x, y, middle = np.concatenate((a, c)), np.concatenate((c, a)), np.concatenate((b, b))
-        each = np.arange(len(x) + 1)
-        start, pool = runs(self.skeleton.adjacent[x])
-        # The middle changes places with the head of its pool.
-        pool[pool == middle.repeat(start[1:] - start[:-1])] = pool[start[:-1]]
-        pool[start[:-1]] = middle
-        largest = min(self._largest(1), self.skeleton.deepest + 1) or 1
-        p_values = self.skeleton.test.best(Jobs(x, start, pool, each, y, 1), 1, largest)[0]
-        for triple, p_value in zip(
-            triples, p_values.reshape(2, -1).max(axis=0).tolist(), strict=True
-        ):
-            self.doubt[triple] = max(self.doubt[triple], p_value)
+        a, b, c, p_values = a[chosen], b[chosen], c[chosen], p_values[chosen]
+        doubts = skeleton.test.many(a, c, np.concatenate((sets[chosen], b[:, None]), axis=1))
+        if rule == "sepset":  # A middle that improves the separation belongs in the set.
+            kept = (doubts <= p_values).nonzero()[0]
+            a, b, c, p_values, doubts = a[kept], b[kept], c[kept], p_values[kept], doubts[kept]
+        doubts = np.maximum(doubts, self._with_middle(a, b, c))
+        ranked = np.lexsort((-p_values, doubts))
+        triples = _places(a[ranked], b[ranked], c[ranked])
+        self.found = dict(zip(triples, doubts[ranked].tolist(), strict=True))
+        """The colliders, surest first, each with the largest p-value seen given its middle."""
+        self.firm = [triple for triple, doubt in self.found.items() if doubt <= skeleton.alpha]
+        """Those whose ends were dependent in every test that was given the middle."""
 
     def named(self, triples: Iterable[Places]) -> tuple[Triple, ...]:
         names = self.skeleton.names
         return tuple(Triple(names[a], names[b], names[c]) for a, b, c in sorted(triples))
+
+    def _with_middle(self, a: Integers, b: Integers, c: Integers) -> Floats:
+        """The largest p-value over the small sets of an end's neighbours that hold the middle."""
+        x, y, middle = np.concatenate((a, c)), np.concatenate((c, a)), np.concatenate((b, b))
+        start, pool = runs(self.skeleton.adjacent[x])
+        # The middle changes places with the head of its pool.
+        pool[pool == middle.repeat(start[1:] - start[:-1])] = pool[start[:-1]]
+        pool[start[:-1]] = middle
+        jobs = Jobs(x, start, pool, np.arange(len(x) + 1), y, fixed=1)
+        p_values = self.skeleton.test.best(jobs, 1, min(_SMALL, self.skeleton.depth or _SMALL))[0]
+        return np.maximum(p_values[: len(a)], p_values[len(a) :])
 
     def _largest(self, targets: int) -> int:
         """The size of the largest set of neighbours to try."""

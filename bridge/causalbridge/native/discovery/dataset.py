@@ -305,7 +305,7 @@ def _categories(values: Floats) -> tuple[Integers, Floats]:
 
 def _few_whole_numbers(values: Floats) -> Flags:
     head = values[:, :32]
-    chosen = np.asarray(~((head < np.ceil(head))).any(axis=1))
+    chosen = np.asarray(~(head < np.ceil(head)).any(axis=1))
     for column in chosen.nonzero()[0]:
         found = _categories(values[column])[1]
         chosen[column] = len(found) <= FEW_VALUES and (found == np.rint(found)).all()

@@ -28,7 +28,12 @@ def fci(problem: Problem) -> Discovery:
         # That a does not cause b leaves room for b -> a and for a hidden cause of both.
         for a, b in np.argwhere(problem.forbidden & skeleton.adjacent).tolist():
             marks.orient(a, ">", "o", b)
-    for a, b, c in colliders.ranked():
+    chosen = list(colliders.found)
+    if problem.settings.colliders == "sepset":
+        # No clash exposes a false collider here: it would pass for a hidden cause.
+        chosen = colliders.firm
+        marks.ambiguous |= colliders.found.keys() - chosen
+    for a, b, c in chosen:
         if marks.refusal(a, "o", ">", b) or marks.refusal(c, "o", ">", b):
             marks.ambiguous.add((a, b, c))
             if problem.required[b, a] or problem.required[b, c]:
@@ -64,7 +69,7 @@ def _search_possible_d_sep(skeleton: Skeleton) -> None:
     colliders = Colliders(skeleton, "sepset")
     around = [set(nodes) for nodes in colliders.around]
     # A node that makes a separated pair dependent again is an ancestor of neither.
-    firm = set(colliders.firm(colliders.found))
+    firm = set(colliders.firm)
     not_causing = {(b, end) for a, b, c in firm for end in (a, c)}
     causes = [[a for a in nodes if (a, b) not in not_causing] for b, nodes in enumerate(around)]
 

@@ -77,12 +77,9 @@ class _CarefulPattern(Pattern):
             order = sorted(colliders.found, key=lambda t: (at[t[1]], *sorted((at[t[0]], at[t[2]]))))
             order = order if priority == "first" else order[::-1]
         else:
-            allowed = [triple for triple in colliders.found if not self._overruled(triple)]
-            contested = colliders.firm(self._contested(allowed))
-            colliders.reexamine(contested)
-            if priority == "ambiguous":
-                self._freeze_stand_offs(colliders.firm(contested))
-            order = colliders.ranked()
+            order = list(colliders.found)
+        if priority == "ambiguous":
+            self._freeze_stand_offs([t for t in colliders.firm if not self._overruled(t)])
         for triple in order:
             a, b, c = triple
             ends = [end for end in (a, c) if (end, b) not in self.frozen]
@@ -150,18 +147,17 @@ class _CarefulPattern(Pattern):
         a, b, c = triple
         return (b, a) in self.known or (b, c) in self.known
 
-    def _contested(self, triples: list[Places]) -> list[Places]:
-        """Those of the colliders that have an arrow which another of them reverses."""
-        arrows = {(end, b) for a, b, c in triples for end in (a, c)}
-        return [(a, b, c) for a, b, c in triples if (b, a) in arrows or (b, c) in arrows]
-
     def _freeze_stand_offs(self, firm: list[Places]) -> None:
-        contested = self._contested(firm)
-        self.disputed.update(contested)
-        arrows = {(end, b) for a, b, c in contested for end in (a, c)}
-        for a, b in sorted(arrows):
-            if (b, a) in arrows:
-                self._freeze(a, b, "colliders point into both its ends, as with a hidden cause")
+        arrows = {(end, b) for a, b, c in firm for end in (a, c)}
+        for a, b, c in firm:
+            for end in (a, c):
+                if (b, end) in arrows:
+                    self.disputed.add((a, b, c))
+                    self._freeze(
+                        min(b, end),
+                        max(b, end),
+                        "colliders point into both its ends, as with a hidden cause",
+                    )
 
     def _implied(self, a: int, b: int, doubted: Iterable[Arrow]) -> bool:
         """Whether a rule gives a -> b. Each leans on triples whose middle is a, so for the moment

@@ -85,8 +85,6 @@ class Skeleton:
         self.test = choose_test(problem.data, problem.settings.test)
         self.separations = Separations(self.names)
         self.unseparated = ~np.eye(len(self.names), dtype=bool)
-        self.deepest = 0
-        """The size of the largest set that took an edge away."""
         self.levels: list[Flags] = []
         """The adjacencies when each size of set was tried. Kept only for the union rule."""
         self._cut_short: dict[int, int] = {}
@@ -111,7 +109,6 @@ class Skeleton:
             x, y = jobs.source[found], jobs.target[found]
             self.separations.record(x, y, p_values[found], sets[found])
             self.unseparated[x, y] = self.unseparated[y, x] = False
-            self.deepest = max(self.deepest, smallest)
         return p_values
 
     def affordable(self, node: int, pool: int, targets: int, largest: int) -> int:

@@ -86,7 +86,11 @@ class Study:
             "backend": found.backend,
         }
         provenance = {**how, **record, **found.provenance, "versions": versions}
+        required = {(a, "->", b) for a, b in problem.knowledge.required}
+        edges = found.graph.edges
+        learnt = {e: "discovered" for e in edges if e not in required} if required else "discovered"
         changes: dict[str, Any] = {"conflicts": conflicts, "notes": notes, "provenance": provenance}
+        changes["graph"] = found.graph.with_origins(learnt)
         return Discovery(**vars(found) | how | changes)
 
 

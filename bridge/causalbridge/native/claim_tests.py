@@ -1,0 +1,177 @@
+"""Statements of independence put to data: the test that suits each, and the size of each effect."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from causalbridge.graph.names import Name, ordered
+from causalbridge.native.discovery.dataset import Dataset, Floats, Integers
+from causalbridge.native.discovery.independence import Outcome, Test, choose_test
+from causalbridge.native.discovery.settings import CustomTest
+from causalbridge.native.separation import Independence
+from causalbridge.progress import progress
+
+_MEASURES = {
+    "fisher-z": "partial correlation",
+    "mixed": "partial correlation",
+    "chi-square": "Cramér's V",
+    "g-squared": "Cramér's V",
+}
+_BATCH = 2**20  # Cells of correlation matrices that are inverted at a time.
+_ROWS_A_DEGREE = 20  # With fewer, a statistic on counts runs above its chi-square distribution.
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A statement that x and y are independent given some nodes, and what the data say of it.
+
+    Attributes
+    ----------
+    p_value, adjusted
+        Before and after the correction for multiple testing; `None` if the rows are too few.
+    effect_size, measure
+        The strength of the dependence, from 0 to 1, and the name of that scale.
+    second_p_value
+        From a test that assumes less, if the first found a violation and might be at fault.
+    """
+
+    x: Name
+    y: Name
+    given: tuple[Name, ...]
+    test: str
+    rows: int
+    p_value: float | None
+    effect_size: float | None
+    dof: float | None = None
+    adjusted: float | None = None
+    second_p_value: float | None = None
+    violated: bool = False
+
+    @property
+    def statement(self) -> str:
+        return str(Independence(self.x, self.y, frozenset(self.given)))
+
+    @property
+    def measure(self) -> str:
+        return _MEASURES.get(self.test, "equivalent correlation")
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"given": list(self.given), "measure": self.measure}
+
+    def __str__(self) -> str:
+        if self.adjusted is None:
+            return f"{self.statement}: too few rows to test"
+        p = "p < 1e-300" if self.adjusted < 1e-300 else f"p = {self.adjusted:.2g}"
+        return f"{self.statement}: {self.measure} {self.effect_size:.2f}, {p}"
+
+
+class Tester:
+    """Tests on `data`: by default, for each statement the one that suits its columns."""
+
+    def __init__(self, data: Dataset, test: str | CustomTest | None) -> None:
+        self.data, self.test = data, test
+        self._categorical = set(data.named(data.categorical))
+        self._made: dict[Any, tuple[Test, dict[Name, int]]] = {}
+
+    def claims(self, statements: Sequence[Independence]) -> list[Claim]:
+        """The statements with their p-values, in the same order."""
+        asked = [(x, y, *ordered(given)) for x, y, given in statements]
+        alike: dict[tuple[Any, int], list[tuple[Name, ...]]] = {}
+        for names in asked:
+            alike.setdefault((self.test or self._suited(names), len(names)), []).append(names)
+        found: dict[tuple[Name, ...], Claim] = {}
+        singly = []
+        for (name, size), group in alike.items():
+            if name == "fisher-z" and not self.data.incomplete:
+                for first in range(0, len(group), step := max(_BATCH // size**2, 1)):
+                    batch = group[first : first + step]
+                    found.update(zip(batch, self._correlations(batch), strict=True))
+            else:
+                singly += [(name, names) for names in group]
+        for name, names in progress(singly, "Testing"):
+            found[names] = self._one(name, names)
+        return [found[names] for names in asked]
+
+    def second_opinion(self, claim: Claim) -> float | None:
+        """The p-value of a test that assumes less, if this one's assumptions can matter.
+
+        A curved relation with what is given fools the linear tests. Rare categories fool
+        Pearson's statistic, and small strata fool any statistic on counts.
+        """
+        names = (claim.x, claim.y, *claim.given)
+        counts = claim.test == "chi-square"
+        others = ["g-squared"] if counts else []
+        if claim.given and (not counts or (claim.dof or 0) * _ROWS_A_DEGREE > claim.rows):
+            others.append("kernel")
+        found = (self._one(other, names).p_value for other in others)
+        return max((p_value for p_value in found if p_value is not None), default=None)
+
+    def _suited(self, names: tuple[Name, ...]) -> str:
+        if self._categorical.isdisjoint(names):
+            return "fisher-z"
+        return "chi-square" if self._categorical.issuperset(names) else "mixed"
+
+    def _test(self, name: str | CustomTest) -> tuple[Test, dict[Name, int]]:
+        """The test, on just the columns that it will be asked about, and their places."""
+        if name not in self._made:
+            data, kept = self.data, self.data.categorical ^ (name == "fisher-z")
+            if not (self.test or name in ("mixed", "kernel") or kept.all()):
+                names = tuple(data.named(kept))
+                text = data.text.intersection(names)
+                data = Dataset(names, names, data.values[kept], data.categorical[kept], text)
+            self._made[name] = choose_test(data, name), {n: k for k, n in enumerate(data.names)}
+        return self._made[name]
+
+    def _one(self, name: str | CustomTest, names: tuple[Name, ...]) -> Claim:
+        test, place = self._test(name)
+        x, y, *given = map(place.__getitem__, names)
+        outcome = test.one(x, y, given)
+        claim = Claim(names[0], names[1], names[2:], test.name, outcome.rows, None, None)
+        if outcome.p_value < 0:
+            return claim
+        size = _effect_size(test, outcome, x, y, given)
+        return replace(claim, p_value=outcome.p_value, effect_size=size, dof=outcome.dof)
+
+    def _correlations(self, batch: list[tuple[Name, ...]]) -> list[Claim]:
+        test, place = self._test("fisher-z")
+        at = np.array([[place[name] for name in names] for names in batch], dtype=np.intp)
+        p_values = test.many(*map(np.ascontiguousarray, (at[:, 0], at[:, 1], at[:, 2:])))
+        sizes = np.zeros(len(at))
+        sizes[p_values >= 0] = _partial_correlations(test.data.correlation, at[p_values >= 0])
+        return [
+            Claim(x, y, (*given,), test.name, test.data.rows, *((p, r) if p >= 0 else (None, None)))
+            for (x, y, *given), p, r in zip(batch, p_values.tolist(), sizes.tolist(), strict=True)
+        ]
+
+
+def _partial_correlations(correlations: Floats, at: Integers) -> Floats:
+    inverse = np.linalg.inv(correlations[at[:, :, None], at[:, None, :]])
+    sizes: Floats = np.abs(inverse[:, 0, 1]) / np.sqrt(inverse[:, 0, 0] * inverse[:, 1, 1])
+    return sizes
+
+
+def _effect_size(test: Test, outcome: Outcome, x: int, y: int, given: list[int]) -> float:
+    p_value, statistic, dof, rows = (
+        outcome.p_value,
+        outcome.statistic or 0,
+        outcome.dof,
+        outcome.rows,
+    )
+    if test.name in ("chi-square", "g-squared"):
+        # Less its mean under independence, or else many strata would look like a large effect.
+        narrower = max(int(test.data.levels[[x, y]].min()) - 1, 1)
+        return min(math.sqrt(max(statistic - (dof or 0), 0) / (rows * narrower)), 1)
+    if test.name == "mixed":
+        widths = np.maximum(test.data.levels - 1, 1)
+        spare = max(rows - int(widths[given].sum() + widths[[x, y]].max()) - 1, 1)
+        spare *= int(widths[[x, y]].min())
+        return math.sqrt(1 - spare / (statistic * (dof or 0) + spare))
+    if test.name != "fisher-z":
+        statistic = -NormalDist().inv_cdf(max(p_value / 2, 1e-300))
+    return math.tanh(abs(statistic) / math.sqrt(max(rows - len(given) - 3, 1)))

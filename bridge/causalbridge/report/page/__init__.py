@@ -1,0 +1,1 @@
+"""One self-contained page about one effect, for a colleague or a referee."""
