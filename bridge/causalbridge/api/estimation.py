@@ -112,7 +112,7 @@ def estimate(
     (2.0, adjustment for {Z})
     """
     strategy, estimator = parse_method(method)
-    graph, table, wish = _question(g, data, x, y, modifiers)
+    graph, table, wish = question(g, data, x, y, modifiers)
     z, mediators, movers = (
         None if s is None else as_names(s) for s in (adjust, frontdoor, instruments)
     )
@@ -184,7 +184,7 @@ def compare_estimates(
     ([adjustment for {B}, adjustment for {A}, instrument {A} given {B}], True)
     """
     strategy, estimator = parse_method(method)
-    graph, table, wish = _question(as_graph(g), data, x, y, ())
+    graph, table, wish = question(as_graph(g), data, x, y, ())
     for name in options:
         require_choice("option", name, engine.Options.__dataclass_fields__)
     if not isinstance(limit, int) or limit < 1:
@@ -221,9 +221,10 @@ def _from_library(
     )
 
 
-def _question(
+def question(
     g: Any, data: Any, x: Names | None, y: Names | None, modifiers: Names
 ) -> tuple[Graph | None, pd.DataFrame, Wish]:
+    """The graph with its unmeasured nodes latent, the table, and what is asked of them."""
     graph, table = None if g is None else as_graph(g), as_table(data)
     known = graph or Graph(nodes=as_names(x) + as_names(y))
     if isinstance(data, np.ndarray) and data.ndim == 2 and all(type(n) is int for n in known.nodes):

@@ -14,7 +14,7 @@ import pandas as pd
 
 from causalbridge.api import report_parts
 from causalbridge.api.discovery import discover
-from causalbridge.api.estimation import _question as question
+from causalbridge.api.estimation import question
 from causalbridge.backends.conversion import graph as as_graph
 from causalbridge.backends.descriptors import Backend
 from causalbridge.crosscheck.battery import named_effect
@@ -120,7 +120,9 @@ def _subject(
     gaps: dict[str, str] = {}
     if g is None:
         if data is None or x is None or y is None:
-            raise QueryError("A report needs a graph; or else data, a treatment x and an outcome y.")
+            raise QueryError(
+                "A report needs a graph; or else data, a treatment x and an outcome y."
+            )
         select_columns(data := as_table(data), as_names(x) + as_names(y))
         g = _learnt(data, discovery, options, gaps)
     elif discovery is not None:
