@@ -84,10 +84,12 @@ def add_estimates(
 def _add_comparison(
     found: Findings, main: Estimate, table: pd.DataFrame, options: Arguments
 ) -> None:
-    question, others = (found.graph, table, found.x, found.y), []
+    question = found.graph, table, found.x, found.y
+    others: list[Estimate] = []
     for method in _OTHER_ESTIMATORS if main.estimand.strategy == "adjustment" else ():
         with suppress(DataError, QueryError):  # Each suits only some treatments.
-            others.append(estimate(*question, method, adjust=main.estimand.adjustment, **options))
+            same_set = {"method": method, "adjust": main.estimand.adjustment, **options}
+            others.append(estimate(*question, **same_set))
     skipped: Mapping[str, str] = {}
     with found.attempt("other sets"):
         by_set = compare_estimates(*question, limit=_OTHER_SETS, **options)

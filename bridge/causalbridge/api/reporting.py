@@ -88,7 +88,7 @@ def report(
     target = None if output is None else destination(output)
     for name in options:
         require_choice("option", name, Options.__dataclass_fields__.keys() - {"diagnostics"})
-    Options(**options | {"seed": options.get("seed") or 0})
+    Options(**{name: value for name, value in options.items() if value is not None})
     strategy, _ = parse_method(method)
     backends = backends if isinstance(backends, str | None) else list(backends)
     python = python if isinstance(python, str) else list(python)
@@ -101,7 +101,8 @@ def report(
     found.graph.flat.checked(found.x, found.y, *(each or () for each in sets))
     chosen = {"method": method, "adjust": sets[0], "frontdoor": sets[1], "instruments": sets[2]}
 
-    report_parts.add_identification(found, Wish(found.x, found.y, strategy, *sets))
+    wish = Wish(found.x, found.y, strategy, sets[0], sets[1], sets[2])
+    report_parts.add_identification(found, wish)
     if table is not None:
         report_parts.add_estimates(found, table, chosen, options)
         report_parts.add_test(found, table, options)

@@ -24,7 +24,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("graph", type=Path, nargs="?", help="a graph in any format")
     parser.add_argument("--data", type=Path, help="delimited text, Parquet, Stata or xlsx")
     parser.add_argument(
-        "-o", "--output", type=Path, help="the .html file to write; by default, only the conclusion is printed"
+        "-o",
+        "--output",
+        type=Path,
+        help="the .html file to write; by default, only the conclusion is printed",
     )
     common.add_effect(parser)
     parser.add_argument("--title", help="the page's heading")
@@ -37,8 +40,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--sheet", default=0, help="the sheet of a workbook, by default the first")
     parser.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, . or ,")
     common.add_names(parser, "--drop", help="a column to leave out, such as an identifier")
-    parser.add_argument("--discover", metavar="METHOD", help="with no graph: pc (the default), fci, ges and so on")
-    parser.add_argument("--knowledge", type=Path, metavar="FILE", help="with no graph: a Tetrad knowledge file")
+    parser.add_argument(
+        "--discover", metavar="METHOD", help="with no graph: pc (the default), fci, ges and so on"
+    )
+    parser.add_argument(
+        "--knowledge", type=Path, metavar="FILE", help="with no graph: a Tetrad knowledge file"
+    )
     common.add_backends(parser)
     parser.add_argument("--no-libraries", action="store_true", help="ask none, which is quicker")
     common.add_strict(parser)

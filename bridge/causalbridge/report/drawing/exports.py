@@ -60,7 +60,8 @@ def tikz(figure: Figure) -> str:
     font = r"font=\sffamily\fontsize{10}{12}\selectfont"
     opening = rf"\begin{{tikzpicture}}[{scale}, {font}, align=center, inner sep=1pt]"
     body = "\n  ".join([opening, *_commands(figure)])
-    return f"% Needs \\usepackage{{tikz}} and \\usetikzlibrary{{arrows.meta}}.\n{body}\n\\end{{tikzpicture}}\n"
+    needs = r"% Needs \usepackage{tikz} and \usetikzlibrary{arrows.meta}."
+    return "\n".join([needs, body, r"\end{tikzpicture}", ""])
 
 
 def _commands(figure: Figure) -> Iterator[str]:
@@ -94,7 +95,8 @@ def _course(curve: Curve) -> str:
     steps = [
         f"-- {_at(end)}"
         if abs(start + end - 2 * control) < 0.1
-        else f".. controls {_at((start + 2 * control) / 3)} and {_at((end + 2 * control) / 3)} .. {_at(end)}"
+        else f".. controls {_at((start + 2 * control) / 3)} and {_at((end + 2 * control) / 3)} "
+        f".. {_at(end)}"
         for start, control, end in pieces(curve)
     ]
     return " ".join([_at(curve[0]), *steps])

@@ -100,8 +100,10 @@ class Scene:
             words["--"] = "both affect selection"
         keys = [Key(said, Look(), mark) for mark, said in words.items()]
         for place, tag in enumerate(tag for tag in _TAGS if tag in on_nodes | on_edges):
-            mark = None if tag not in on_edges else "<->" if tag == "confounded" else "->"
-            keys.insert(place, Key(self.describe([tag]), look([tag]), mark))
+            arrow: Mark = "<->" if tag == "confounded" else "->"
+            keys.insert(
+                place, Key(self.describe([tag]), look([tag]), arrow if tag in on_edges else None)
+            )
         return keys
 
     def describe(self, tags: Collection[str]) -> str:

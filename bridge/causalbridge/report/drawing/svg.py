@@ -18,7 +18,7 @@ _KEY_SIZE, _KEY_HEIGHT, _SWATCH = 12, 24, 40
 def element(tag: str, content: str = "", **attributes: object) -> str:
     """An element whose `content` is markup. An attribute that is empty is left out."""
     spelt = "".join(
-        f' {key.rstrip("_").replace("_", "-")}="{escape(_number(value) if isinstance(value, float) else str(value))}"'
+        f' {key.rstrip("_").replace("_", "-")}="{_attribute(value)}"'
         for key, value in attributes.items()
         if value != ""
     )
@@ -182,6 +182,10 @@ def _rows(widths: list[float], width: float) -> list[list[int]]:
             rows.append([])
         rows[-1].append(k)
     return rows
+
+
+def _attribute(value: object) -> str:
+    return _number(value) if isinstance(value, float) else escape(str(value))
 
 
 def _number(value: float) -> str:

@@ -126,7 +126,10 @@ def _libraries(found: Findings) -> Iterator[Point]:
     else:
         right = sum(row.verdict == "right" for row in made)
         status = "holds" if right == len(made) else "note"
-        text = f"Of {count(len(made), 'call')} to other libraries, {right} passed their checks, and none was wrong."
+        text = (
+            f"Of {count(len(made), 'call')} to other libraries, {right} passed their checks, "
+            "and none was wrong."
+        )
     yield Point("libraries", "Libraries", status, found.gaps.get("libraries", text))
 
 
@@ -136,13 +139,18 @@ def _estimates(found: Findings) -> Iterator[Point]:
     for warning in found.estimate.diagnostics.warnings if found.estimate else ():
         yield Point("overlap", "Support", "caution", warning)
     if (others := found.comparison) and len(others) > 1 and others[0].interval:
-        values = [each.value for each in others]
+        values = [each.value for each in others.estimates]
         reach = span((min(values), max(values)), others[0].interval)
         text = f"{len(others)} ways of estimating it give {reach}, and their intervals"
         yield (
             Point("estimates", "Agreement", "holds", f"{text} share a value.")
             if others.agree
-            else Point("estimates", "Agreement", "caution", f"{text} share no value. Doubt the graph, or a model.")
+            else Point(
+                "estimates",
+                "Agreement",
+                "caution",
+                f"{text} share no value. Doubt the graph, or a model.",
+            )
         )
 
 
@@ -151,8 +159,16 @@ def _overlap(found: Findings) -> Iterator[Point]:
         return
     checks = found.estimate.diagnostics
     if checks.rows_dropped:
-        text = f"{checks.rows_dropped:,} of {checks.rows + checks.rows_dropped:,} rows lack a value and were left out."
-        yield Point("overlap", "Missing values", "caution" if checks.rows_dropped > checks.rows / 9 else "note", text)
+        text = (
+            f"{checks.rows_dropped:,} of {checks.rows + checks.rows_dropped:,} rows lack a value "
+            "and were left out."
+        )
+        yield Point(
+            "overlap",
+            "Missing values",
+            "caution" if checks.rows_dropped > checks.rows / 9 else "note",
+            text,
+        )
     if checks.overlap and not checks.warnings:
         text = (
             f"The {checks.rows:,} rows are as precise as an experiment on "
@@ -179,14 +195,19 @@ def _tests(found: Findings) -> Iterator[Point]:
 def _sensitivity(found: Findings) -> Iterator[Point]:
     if found.estimate and (hidden := found.estimate.diagnostics.sensitivity):
         text = (
-            f"To bring the effect to zero, one would have to explain {share(hidden.robustness_value)} of "
-            f"the variance left in both {hidden.confounded}."
+            "To bring the effect to zero, one would have to explain "
+            f"{share(hidden.robustness_value)} of the variance left in both {hidden.confounded}."
         )
         yield Point("confounder", "Hidden confounder", "note", text)
     if edits := found.edits:
-        text = f"{len(edits.edits):,} of {edits.tried:,} single changes to it would invalidate the analysis."
+        text = (
+            f"{len(edits.edits):,} of {edits.tried:,} single changes to the graph would "
+            "invalidate the analysis."
+        )
         if values := [threat.estimate.value for threat in edits.threats if threat.estimate]:
-            reach = span((min(values), max(values)), edits.estimate and edits.estimate.interval)
+            reach = span(
+                (min(values), max(values)), edits.estimate.interval if edits.estimate else None
+            )
             text += f" Those that were re-estimated give {reach}."
         if lost := sum(not threat.identifiable for threat in edits.threats):
             at_least = "At least " * (len(edits.threats) < len(edits.edits))

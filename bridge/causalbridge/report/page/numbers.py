@@ -48,7 +48,9 @@ class Axis:
         step = next(power * k for k in (1, 2, 5, 10) if power * k >= rough)
         self.low, self.high = low - 0.25 * rough, high + 0.25 * rough
         steps = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-        self.ticks = {k * step: f"{k * step:,g}".replace("-", "\N{MINUS SIGN}", k < 0) for k in steps}
+        self.ticks = {
+            k * step: f"{k * step:,g}".replace("-", "\N{MINUS SIGN}", k < 0) for k in steps
+        }
 
     def at(self, value: float) -> str:
         """How far along `value` lies. One that is off the scale lies at its end."""

@@ -47,7 +47,9 @@ def library_fault(found: Findings) -> Picture | None:
         if mistake and mistake.path:
             shown = _near(found.graph.replace(adjusted=z), mistake.path, 12)
             caption = f"{who} takes {braces(z)} as valid, but {mistake}."
-            caption += " Only the nearest nodes are drawn." * (len(shown.nodes) < len(found.graph.nodes))
+            caption += " Only the nearest nodes are drawn." * (
+                len(shown.nodes) < len(found.graph.nodes)
+            )
             return _picture(shown, caption, mistake.path, "the witness")
     return None
 
@@ -55,13 +57,15 @@ def library_fault(found: Findings) -> Picture | None:
 def _wrong_sets(found: Findings) -> Iterator[tuple[str, tuple[Name, ...]]]:
     for row in found.rows:
         sets = {"adjustment_set": row.answer, "is_adjustment_set": getattr(row.question, "z", None)}
-        if row.verdict == "wrong" and row.answer and (z := sets.get(row.query)):
-            if all(name in found.graph for name in z) and not {*found.x, found.y} & set(z):
-                yield f"{row.backend} {row.version}", ordered(z)
+        z = row.verdict == "wrong" and row.answer and sets.get(row.query)
+        if z and set(z) <= set(found.graph.nodes) - {*found.x, found.y}:
+            yield f"{row.backend} {row.version}", ordered(z)
 
 
 def _marked(found: Findings) -> Graph:
-    return found.graph.replace(adjusted=found.estimand.adjustment if found.estimand else found.refused or ())
+    return found.graph.replace(
+        adjusted=found.estimand.adjustment if found.estimand else found.refused or ()
+    )
 
 
 def _near(graph: Graph, path: Path | None, most: int) -> Graph:
@@ -69,7 +73,12 @@ def _near(graph: Graph, path: Path | None, most: int) -> Graph:
         return graph
     ends = ordered(graph.treatments | graph.outcomes)
     between = graph.descendants(graph.treatments) & graph.ancestors(graph.outcomes)
-    first: Iterable[Name] = (*ends, *(path.nodes if path else ()), *ordered(graph.adjusted), *ordered(between))
+    first: Iterable[Name] = (
+        *ends,
+        *(path.nodes if path else ()),
+        *ordered(graph.adjusted),
+        *ordered(between),
+    )
     queue = list(dict.fromkeys(first))
     for node in queue:
         if len(queue) >= most:
@@ -78,7 +87,11 @@ def _near(graph: Graph, path: Path | None, most: int) -> Graph:
     return graph.remove(nodes=set(graph.nodes).difference(queue[:most]))
 
 
-def _picture(graph: Graph, caption: str, path: Path | None = None, label: str = "") -> Picture | None:
+def _picture(
+    graph: Graph, caption: str, path: Path | None = None, label: str = ""
+) -> Picture | None:
     if len(graph.nodes) > MOST_NODES or len(graph.edges) > MOST_EDGES:
         return None
-    return Picture(Markup(Drawing(Scene(graph, path.edges if path else (), None, label)).svg), caption)
+    return Picture(
+        Markup(Drawing(Scene(graph, path.edges if path else (), None, label)).svg), caption
+    )

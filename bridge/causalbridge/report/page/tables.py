@@ -39,7 +39,9 @@ def estimates(found: Findings) -> list[Line]:
     assert found.estimate
     ours = [
         Line(
-            clipped(str(each.estimand), 90) if each.estimand.strategy != "formula" else "the formula",
+            clipped(str(each.estimand), 90)
+            if each.estimand.strategy != "formula"
+            else "the formula",
             each.method.replace("_", " ") + ", the one reported" * (each is found.estimate),
             each.value,
             each.interval,
@@ -48,7 +50,13 @@ def estimates(found: Findings) -> list[Line]:
         for each in (found.comparison.estimates if found.comparison else [found.estimate])
     ]
     return ours + [
-        Line(library(row), _short(row) + f" ({row.verdict})" * (row.verdict != "right"), row.answer, None, "library")
+        Line(
+            library(row),
+            _short(row) + f" ({row.verdict})" * (row.verdict != "right"),
+            row.answer,
+            None,
+            "library",
+        )
         for row in found.rows
         if row.query == "estimate" and row.backend != NATIVE and isinstance(row.answer, float)
     ]
