@@ -1,5 +1,6 @@
 """All that a plugin needs. The queries that it can handle are in `causalbridge.queries`."""
 
+from causalbridge.backends.columns import graph_for_columns
 from causalbridge.backends.descriptors import (
     Backend,
     Converter,
@@ -10,6 +11,7 @@ from causalbridge.backends.descriptors import (
     subsets,
 )
 from causalbridge.backends.hooks import hookimpl
+from causalbridge.backends.watches import Claim, Watching, no_query, watches
 from causalbridge.errors import did_you_mean, require_choice
 from causalbridge.graph.core import ROLES, pattern
 from causalbridge.graph.edges import ENDS, Edge, End, edge_between
@@ -19,24 +21,29 @@ __all__ = [
     "ENDS",
     "ROLES",
     "Backend",
+    "Claim",
     "Converter",
     "Edge",
     "End",
     "Name",
     "Names",
     "Unsupported",
+    "Watching",
     "as_name",
     "as_names",
     "braces",
     "did_you_mean",
     "edge_between",
     "fresh_name",
+    "graph_for_columns",
     "handles",
     "hookimpl",
     "needs",
+    "no_query",
     "ordered",
     "pattern",
     "require_choice",
     "single",
     "subsets",
+    "watches",
 ]

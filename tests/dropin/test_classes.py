@@ -19,7 +19,7 @@ def data():
     a, b, c, d, e = np.random.default_rng(0).gamma(2, size=(5, 3000)) - 2
     c = 0.7 * a + c
     d = 0.6 * a + 0.6 * b + 0.5 * c + d
-    return pd.DataFrame({"A": a, "B": b, "C": c, "D": d, "E": 0.8 * d - 0.5 * b + e})
+    return pd.DataFrame({"A": a, "B": b, "C": c, "D": d, "E": 0.8 * d - 1.5 * b + e})
 
 
 def discovered(name, data):

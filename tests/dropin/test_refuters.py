@@ -141,5 +141,5 @@ def test_a_linear_confounder_keeps_two_arms_for_weighting():
 
 
 def test_a_flip_of_a_continuous_column_is_refused():
-    with pytest.raises(cb.QueryError, match="two values in 'X'"):
+    with pytest.raises(cb.QueryError, match="cannot act on 'X'"):
         refuter_of(studies.mediated(100))(HIDDEN, confounders_effect_on_treatment="binary_flip")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from causalbridge.backends.conversion import graph as as_graph
+from causalbridge.backends.columns import graph_for_columns
 from causalbridge.backends.registry import registry
 from causalbridge.crosscheck.ask import ask
 from causalbridge.crosscheck.battery import named_effect
@@ -55,8 +55,8 @@ def estimate(
     Parameters
     ----------
     g
-        A DAG or ADMG. A node with no column is latent. With `None`, the sets that are named
-        below are taken on trust.
+        Any graph or discovery result. A node with no column is latent. A class gives an estimate
+        only if all its members agree. With `None`, the sets named below are taken on trust.
     data
         A pandas or polars table, an array, a dict of columns or a path. It is never changed.
     x, y
@@ -184,7 +184,7 @@ def compare_estimates(
     ([adjustment for {B}, adjustment for {A}, instrument {A} given {B}], True)
     """
     strategy, estimator = parse_method(method)
-    graph, table, wish = question(as_graph(g), data, x, y, ())
+    graph, table, wish = question(() if g is None else g, data, x, y, ())
     for name in options:
         require_choice("option", name, engine.Options.__dataclass_fields__)
     if not isinstance(limit, int) or limit < 1:
@@ -225,7 +225,8 @@ def question(
     g: Any, data: Any, x: Names | None, y: Names | None, modifiers: Names
 ) -> tuple[Graph | None, pd.DataFrame, Wish]:
     """The graph with its unmeasured nodes latent, the table, and what is asked of them."""
-    graph, table = None if g is None else as_graph(g), as_table(data)
+    table = as_table(data)
+    graph = None if g is None else graph_for_columns(g, list(table))
     known = graph or Graph(nodes=as_names(x) + as_names(y))
     if isinstance(data, np.ndarray) and data.ndim == 2 and all(type(n) is int for n in known.nodes):
         table = as_table(table, range(table.shape[1]))  # Integer nodes are an array's columns.

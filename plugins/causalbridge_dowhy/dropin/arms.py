@@ -97,6 +97,8 @@ class DoublyRobust(Arms, DoublyRobustEstimator):
 
 
 class DistanceMatching(Arms, DistanceMatchingEstimator):
+    _observed_common_causes: pd.DataFrame
+
     def fit(
         self, data: pd.DataFrame, effect_modifier_names: list[Name] | None = None, **params: Any
     ) -> Self:

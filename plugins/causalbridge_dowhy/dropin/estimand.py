@@ -54,7 +54,7 @@ class Estimand(IdentifiedEstimand):
     def copy_of(cls, estimand: IdentifiedEstimand, graph: cb.Graph) -> Estimand:
         """A copy of ours or DoWhy's own that an estimate may keep and change."""
         ours = cls(None, graph, estimand.treatment_variable, estimand.outcome_variable, None)
-        vars(ours).update(vars(estimand))
+        ours.__dict__.update(vars(estimand))
         return copy.deepcopy(ours)
 
     @property

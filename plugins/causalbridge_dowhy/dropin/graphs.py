@@ -4,17 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import causalbridge as cb
-from causalbridge.plugin import Name
+from causalbridge.plugin import Name, graph_for_columns
 
 
 def read_graph(source: Any, columns: Sequence[Name]) -> cb.Graph:
-    """The graph of `source`. A result whose columns had no names takes those of the data."""
-    graph = cb.graph(source)
-    unnamed = graph.nodes == tuple(f"X{k + 1}" for k in range(len(columns)))
-    # A networkx graph was written by hand, so its X1, X2 and so on are meant.
-    if unnamed and not hasattr(source, "is_directed"):
-        named = cb.graph(source, nodes=columns)
-        graph = named if len(named.nodes) == len(columns) else graph
+    """The graph of `source`. A class with nothing left to orient is its one DAG."""
+    graph = graph_for_columns(source, columns)
     if graph.kind in ("cpdag", "pdag") and all(edge[1] == "->" for edge in graph.edges):
         return graph.replace(kind="dag")
     return graph

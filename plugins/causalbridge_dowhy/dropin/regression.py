@@ -28,7 +28,7 @@ class _Regression(Estimator):
     def fit(self, data: pd.DataFrame, effect_modifier_names: list[Name] | None = None) -> Self:
         self._fitted = rows = self._prepared(data, effect_modifier_names or [], warn=True)
         require_usable(rows, self._target_estimand)
-        vars(self).pop("_fuller", None)
+        self.__dict__.pop("_fuller", None)
         super().fit(rows, effect_modifier_names)
         return self
 

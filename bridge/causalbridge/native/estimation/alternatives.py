@@ -13,7 +13,7 @@ from causalbridge.graph.core import Graph
 from causalbridge.graph.names import ordered
 from causalbridge.native.adjustment import adjustment_sets
 from causalbridge.native.estimation.engine import Options, estimate
-from causalbridge.native.estimation.estimand import Estimand, Wish, choose_estimand
+from causalbridge.native.estimation.estimand import Estimand, Wish, causal_graph, choose_estimand
 from causalbridge.native.estimation.result import Comparison
 from causalbridge.native.frontdoor import frontdoor_sets
 from causalbridge.native.instruments import instruments
@@ -24,6 +24,7 @@ def compare(
     graph: Graph, table: pd.DataFrame, wish: Wish, options: Options, limit: int
 ) -> Comparison:
     """The default estimate, and up to `limit` more of each strategy."""
+    graph = causal_graph(graph, wish)
     first = choose_estimand(graph, wish)
     estimates, skipped = [estimate(table, first, options)], {}
     if first.strategy == "no_effect":

@@ -16,6 +16,7 @@ from causalbridge.native.estimation.problem import Fit, Problem
 from causalbridge.native.estimation.sample import Array, Sample
 
 _EXTREME = 0.02  # A chance of an arm under this share of the usual one is all but none.
+_BINS = 20
 _ROWS = 50_000
 _MODEL_ROWS = 3000
 
@@ -32,6 +33,8 @@ class Overlap:
     """The least and the greatest chance of treatment."""
     free_variance: float | None = None
     """For a dose, the share of its variance that the covariates leave for comparison."""
+    histogram: tuple[tuple[float, ...], ...] | None = None
+    """The share of the treated, then of the controls, in 20 equal bins of propensity, 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -152,13 +155,15 @@ def _overlap(problem: Problem, fit: Fit, loadings: Array) -> Overlap:
         rarest = min(map(np.mean, contrast.arms(sample)))
         sample = sample.take(sample.at_most(int(max(_MODEL_ROWS, 300 / rarest))))
         chances = Propensity(replace(problem, sample=sample, treatment_learner=None)).chances()
-    rare = [
-        c < _EXTREME * arm.mean() for c, arm in zip(chances, contrast.arms(sample), strict=True)
-    ]
+    arms = contrast.arms(sample)
+    rare = [chance < _EXTREME * arm.mean() for chance, arm in zip(chances, arms, strict=True)]
     lacking = {"treated": rare[1], "controls": rare[0]}.get(contrast.target, rare[0] | rare[1])
     unsupported = float(np.mean(lacking * contrast.population(sample)))
     span = float(chances[0].min()), float(chances[0].max())
-    return Overlap(4 * len(loadings) / power, unsupported, span)
+    bins = np.minimum(chances[0] * _BINS, _BINS - 1).astype(np.int8)
+    counts = (np.bincount(bins[arm], minlength=_BINS) for arm in arms)
+    histogram = tuple(tuple((each / max(each.sum(), 1)).tolist()) for each in counts)
+    return Overlap(4 * len(loadings) / power, unsupported, span, histogram=histogram)
 
 
 def _balance(problem: Problem, loadings: Array) -> dict[Name, Balance]:

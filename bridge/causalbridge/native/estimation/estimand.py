@@ -17,6 +17,7 @@ from causalbridge.native.adjustment import (
     causal_nodes,
     obstacle,
 )
+from causalbridge.native.classes.identification import settled_member
 from causalbridge.native.frontdoor import frontdoor_mistake, frontdoor_set
 from causalbridge.native.identification import identify
 from causalbridge.native.instruments import instrument_mistake, instruments
@@ -93,10 +94,18 @@ class Wish:
     """Nodes with missing values, which an adjustment set does without if it can."""
 
 
+def causal_graph(graph: Graph, wish: Wish) -> Graph:
+    """`graph`, or for a class a member that stands for them all. It raises if none can."""
+    if graph.kind in CAUSAL:
+        return graph
+    sets = (wish.adjustment, wish.mediators, wish.instruments)
+    return settled_member(graph, wish.x, (wish.y,), wish.modifiers, *filter(None, sets))
+
+
 def choose_estimand(graph: Graph | None, wish: Wish) -> Estimand:
     """The estimand that was wished for, or else the first that the graph allows."""
     if graph is not None:
-        graph.require_kind(CAUSAL, "estimate")
+        graph = causal_graph(graph, wish)
         graph.flat.require_effect(*graph.flat.checked(wish.x, wish.y))
     wish = replace(wish, strategy=_implied_strategy(wish))
     fixed = wish.adjustment, wish.mediators, wish.instruments

@@ -104,7 +104,7 @@ class Automatic:
 
         def predict(new: Sample) -> Array:
             with _few_threads(len(new)):
-                return unit * np.asarray(trees.predict(features(new)))
+                return np.asarray(unit * trees.predict(features(new)))
 
         return predict
 

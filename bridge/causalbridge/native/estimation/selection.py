@@ -149,7 +149,7 @@ def _is_categorical(fit: LeastSquares, residuals: Array, name: Name) -> bool:
     codes = fit.matrix.sample.codes(name)
     totals, sizes = np.bincount(codes, fit.weights * residuals), np.bincount(codes, fit.weights)
     between = (totals[sizes > 0] ** 2 / sizes[sizes > 0]).sum()
-    freedom = max(np.count_nonzero(sizes) - 2, 1)
+    freedom = max(int(np.count_nonzero(sizes)) - 2, 1)
     noise = (fit.weights @ residuals**2 - between) / (len(codes) - freedom)
     return bool(between > noise * (freedom + 3 * np.sqrt(2 * freedom)))
 
