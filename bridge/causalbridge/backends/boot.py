@@ -1,35 +1,52 @@
-"""The script that a worker's interpreter runs. That interpreter need not have causalbridge.
+"""Start one of our modules in an interpreter that need not have causalbridge.
 
-It borrows just the named packages from the host, so the library and all that the library imports
-come from the interpreter's own environment.
+The interpreter runs this file, and borrows just the named packages from the host. So a library,
+and all that it imports, come from the interpreter's own environment.
 """
 
 import json
 import os
+import pkgutil
 import sys
+from collections.abc import Iterator
 from importlib.machinery import ModuleSpec, PathFinder
+from importlib.metadata import Distribution
+from importlib.util import find_spec
+from typing import Any
 
 
-class Borrower:
-    def __init__(self, folders: dict[str, str]) -> None:
+class Borrower(Distribution):
+    """Finds the host's packages, and stands as the distribution that declares its plugins."""
+
+    def __init__(self, folders: dict[str, str], plugins: list[str]) -> None:
         self.folders = folders
+        self.texts = {
+            "METADATA": "Name: causalbridge\nVersion: 0",
+            "entry_points.txt": "\n".join(["[causalbridge]", *plugins]),
+        }
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         return PathFinder.find_spec(name, [self.folders[name]]) if name in self.folders else None
 
+    def find_distributions(self, context: Any) -> Iterator[Distribution]:
+        return iter([self] if context.name in (None, "causalbridge") else [])
+
+    def read_text(self, filename: str) -> str | None:
+        return self.texts.get(filename)
+
+    def locate_file(self, path: Any) -> Any:
+        raise NotImplementedError
+
 
 def main() -> None:
-    # Libraries print, and may read. Keep both pipes for the protocol alone.
-    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: PTH123, SIM115
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    setup = json.loads(requests.readline())
-    sys.path = setup["path"] or sys.path
-    sys.meta_path.insert(0, Borrower(setup["borrow"]))
-
-    from causalbridge.backends.server import serve
-
-    serve(setup["backend"], requests, replies)
+    setup = json.loads(sys.argv.pop(1))
+    if setup["path"]:
+        sys.path = setup["path"]
+    else:
+        sys.meta_path.insert(0, Borrower(setup["borrow"], setup["plugins"]))
+        if not find_spec("numba"):
+            os.environ["CAUSALBRIDGE_JIT"] = "never"
+    sys.exit(pkgutil.resolve_name(setup["entry"])())
 
 
 if __name__ == "__main__":

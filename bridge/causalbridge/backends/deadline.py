@@ -7,13 +7,16 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from math import inf
-from time import monotonic, sleep
+from collections.abc import Callable
+from time import monotonic, process_time, sleep
+from typing import TypeVar
+
+T = TypeVar("T")
 
 LOADING_SECONDS = 180.0  # DoWhy imports in 2 to 10 s, and far slower before its bytecode is cached.
-_TICK_SECONDS = 0.05
+_TICK_SECONDS, _TICKS_A_PULSE = 0.05, 5
+_IDLE_SECONDS = 0.001  # A call that computes for less than this in a tick is waiting for something.
+_MOST_STRETCH = 20
 
 
 class Overdue(BaseException):
@@ -21,57 +24,67 @@ class Overdue(BaseException):
 
 
 class Deadline:
-    """Watches the main thread from another, which wakes by itself and so costs a call nothing."""
+    """Watches the main thread from another, which wakes by itself and so costs a call nothing.
 
-    def __init__(self, on_extension: Callable[[], None]) -> None:
+    A call is charged while it computes or blocks, and not while it imports or queues for a core.
+    So a busy machine does not make a library seem to hang. `pulse` tells the host that all is well.
+    """
+
+    def __init__(self, pulse: Callable[[], None]) -> None:
         self.passed = False
         """Whether the last call ran out of time."""
         self.elapsed = 0.0
-        self._on_extension = on_extension
+        """The CPU time of the last call; none if it imported something."""
         self._lock = threading.Lock()
-        self._due, self._began, self._seconds, self._last_resort = inf, 0.0, 0.0, 0.0
-        self._modules = 0
+        self._running = self._interruptible = False
+        self._left = self._began = self._last_resort = 0.0
+        self._reading = _read_clocks()
         signal.signal(signal.SIGINT, self._on_signal)
-        threading.Thread(target=self._watch, args=[os.getppid()], daemon=True).start()
+        threading.Thread(target=self._watch, args=[os.getppid(), pulse], daemon=True).start()
 
-    @contextmanager
-    def within(self, seconds: float) -> Iterator[None]:
+    def run(self, call: Callable[[], T], seconds: float) -> T:
         with self._lock:
-            self.passed, self._began, self._seconds = False, monotonic(), seconds
-            self._restart()
+            self._began, cpu, modules = self._reading = _read_clocks()
+            self.passed, self._left = False, seconds
+            self._running = self._interruptible = True
+            self._arm()
         try:
-            yield
+            return call()
         finally:
-            with self._lock:
-                self._due, self.elapsed = inf, monotonic() - self._began
+            self._running = self._interruptible = False
+            self.elapsed = process_time() - cpu if len(sys.modules) == modules else 0.0
 
-    def _restart(self) -> None:
-        self._due, self._modules = monotonic() + self._seconds, len(sys.modules)
+    def _arm(self) -> None:
         # A hang in C code stops every Python thread. If the host is gone too, only this ends it.
-        if self._last_resort < self._due + 3:
-            self._last_resort = self._due + 6
-            faulthandler.dump_traceback_later(self._seconds + 6, exit=True)
+        if self._last_resort < self._reading[0] + self._left + 3:
+            self._last_resort = self._reading[0] + self._left + 6
+            faulthandler.dump_traceback_later(self._left + 6, exit=True)
 
-    def _watch(self, host: int) -> None:
+    def _watch(self, host: int, pulse: Callable[[], None]) -> None:
         while os.getppid() == host:
-            sleep(_TICK_SECONDS)
-            with self._lock:
-                if self._due == inf and self._last_resort:
-                    self._last_resort = 0.0
-                    faulthandler.cancel_dump_traceback_later()
-                elif monotonic() > self._due and not self.passed:
-                    self._extend_or_interrupt()
+            for _ in range(_TICKS_A_PULSE):
+                sleep(_TICK_SECONDS)
+                with self._lock:
+                    if self._running and not self.passed:
+                        self._charge()
+                    elif not self._running and self._last_resort:
+                        self._last_resort = 0.0
+                        faulthandler.cancel_dump_traceback_later()
+            if not (self._running and self.passed):
+                pulse()
         os._exit(0)
 
-    def _extend_or_interrupt(self) -> None:
+    def _charge(self) -> None:
+        before, self._reading = self._reading, _read_clocks()
+        wall, cpu, imported = (now - then for now, then in zip(self._reading, before, strict=True))
         main = threading.main_thread().ident or 0
         frames = traceback.walk_stack(sys._current_frames()[main])
-        importing = any(frame.f_code.co_name == "_find_and_load" for frame, _ in frames)
-        has_imported = importing or len(sys.modules) > self._modules
-        # Loading is not what is being timed, so a call that has been importing gets its time again.
-        if has_imported and monotonic() < self._began + LOADING_SECONDS:
-            self._restart()
-            self._on_extension()
+        loading = imported or any(frame.f_code.co_name == "_find_and_load" for frame, _ in frames)
+        if not loading or monotonic() > self._began + LOADING_SECONDS:
+            used = min(wall, _TICK_SECONDS if cpu < _IDLE_SECONDS else cpu)
+            self._left -= max(used, wall / _MOST_STRETCH)
+        if self._left > 0:
+            self._arm()
             return
         self.passed = True
         if hasattr(signal, "pthread_kill"):  # This one also ends a wait on a lock.
@@ -80,6 +93,10 @@ class Deadline:
             _thread.interrupt_main()
 
     def _on_signal(self, *_: object) -> None:
-        if self.passed and self._due != inf:
-            self._due = inf
+        if self.passed and self._interruptible:
+            self._interruptible = False
             raise Overdue
+
+
+def _read_clocks() -> tuple[float, float, int]:
+    return monotonic(), process_time(), len(sys.modules)

@@ -1,12 +1,16 @@
 """Inside a worker: load one library, then answer one line of JSON with another."""
 
+import gc
 import importlib
 import importlib.util
 import json
 import os
+import traceback
 import warnings
+from functools import partial
 from importlib import metadata
-from typing import IO, Any
+from time import process_time
+from typing import Any
 
 from causalbridge.backends import wire
 from causalbridge.backends.deadline import Deadline, Overdue
@@ -16,23 +20,43 @@ from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, fresh_name
 from causalbridge.queries.base import renamed
 
-STILL_LOADING = b'{"status": "loading"}\n'
+PULSE = b"\n"
+MISFIT = "the adapter does not fit this version"
 
 
-def serve(description: Any, requests: IO[bytes], replies: IO[bytes]) -> None:
-    def send(reply: dict[str, Any]) -> None:
-        replies.write(json.dumps(reply).encode() + b"\n")
-        replies.flush()
+def serve() -> None:
+    # Libraries print, and may read. Keep both pipes for the protocol alone.
+    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: PTH123, SIM115
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
 
-    deadline = Deadline(on_extension=lambda: send(json.loads(STILL_LOADING)))
+    def write(line: bytes) -> None:
+        try:
+            replies.write(line)
+            replies.flush()
+        except OSError:
+            os._exit(0)
+
+    def send(**reply: Any) -> None:
+        write(json.dumps(reply).encode() + b"\n")
+
     warnings.simplefilter("ignore")
-    backend: Backend = wire.decode(description)
-    send(_load(backend))
+    backend: Backend = wire.decode(json.loads(requests.readline()))
+    send(**_load(backend))
     handlers = {(each.query.name, each.call): each for each in backend.handlers()}
-    for request in map(json.loads, requests):
-        subject, query = wire.decode(request["question"])
-        handler = handlers[query.name, request["call"]]
-        send(_answer(handler, subject, query, deadline, request["seconds"]))
+    gc.freeze()  # Else each full collection walks all that the library has loaded.
+    deadline = Deadline(pulse=partial(write, PULSE))
+    for line in requests:
+        began, request, answers = process_time(), json.loads(line), []
+        things = wire.decode(request["things"])
+        for call, subject, query, seconds in request["jobs"]:
+            handler = handlers[things[query].name, call]
+            run = partial(_call, handler, things[subject], things[query])
+            answers.append(_answer(backend, run, deadline, seconds))
+            if deadline.passed:
+                break
+        spare = process_time() - began - sum(answer["seconds"] for answer in answers)
+        send(answers=answers, overhead=spare)
     os._exit(0)  # The host is gone. Wait for no thread that the library has left.
 
 
@@ -52,20 +76,28 @@ def _load(backend: Backend) -> dict[str, Any]:
     return {"status": "answered", "version": version}
 
 
-def _answer(
-    handler: Handler, subject: Any, query: Any, deadline: Deadline, seconds: float
-) -> dict[str, Any]:
+def _answer(backend: Backend, run: Any, deadline: Deadline, seconds: float) -> dict[str, Any]:
     try:
-        with deadline.within(seconds):
-            reply = {"status": "answered", "answer": wire.encode(_call(handler, subject, query))}
+        reply = {"status": "answered", "answer": wire.encode(deadline.run(run, seconds))}
     except GraphError as error:
         reply = {"status": "answered", "invalid": str(error)}
     except BridgeError as error:  # Ours, so no fault of the library's.
         reply = {"status": "unsupported", "detail": str(error)}
     except (Exception, SystemExit, Overdue) as error:
         reply = {"status": "crashed", "detail": _summary(error)}
+        if _is_misfit(backend, error):
+            reply = {"status": "unsupported", "detail": f"{MISFIT} ({_summary(error)})"}
     # A library may swallow the interruption and go on, so trust nothing that it says afterwards.
     return ({"status": "timed_out"} if deadline.passed else reply) | {"seconds": deadline.elapsed}
+
+
+def _is_misfit(backend: Backend, error: BaseException) -> bool:
+    """Whether a name or signature was not as the adapter expects, with no library code at work."""
+    if not isinstance(error, AttributeError | ImportError | TypeError):
+        return False
+    library = {module.partition(".")[0] for module in backend.imports}
+    modules = (f.f_globals.get("__name__", "") for f, _ in traceback.walk_tb(error.__traceback__))
+    return library.isdisjoint(module.partition(".")[0] for module in modules)
 
 
 def _call(handler: Handler, subject: Any, query: Any) -> Any:

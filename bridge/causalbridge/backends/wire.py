@@ -9,15 +9,23 @@ import base64
 import pkgutil
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any
 
 from causalbridge.errors import BackendError
 
+_PLAIN = frozenset({type(None), bool, int, float, str})
+_COLLECTIONS = {list: "list", tuple: "tuple", set: "set", frozenset: "set"}
+_class_at = cache(pkgutil.resolve_name)
+
 
 def encode(value: Any) -> Any:
     kind = type(value)
-    if value is None or kind in (bool, int, float, str):
+    if kind in _PLAIN:
         return value
+    if kind in _COLLECTIONS:
+        parts: Any = [part if type(part) in _PLAIN else encode(part) for part in value]
+        return parts if kind is list else {_COLLECTIONS[kind]: parts}
     if kind.__module__.startswith("causalbridge."):
         parts = {key: encode(part) for key, part in _arguments(value).items()}
         return {"object": [f"{kind.__module__}:{kind.__qualname__}", parts]}
@@ -30,7 +38,7 @@ def encode(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {"dict": [[encode(key), encode(part)] for key, part in value.items()]}
     if isinstance(value, Iterable):
-        parts = [encode(part) for part in value]  # type: ignore[assignment]
+        parts = [encode(part) for part in value]
         if isinstance(value, Set | tuple):
             return {"tuple" if isinstance(value, tuple) else "set": parts}
         return parts
@@ -39,7 +47,9 @@ def encode(value: Any) -> Any:
 
 def decode(data: Any) -> Any:
     if type(data) is list:
-        return [decode(part) for part in data]
+        return [part if type(part) in _PLAIN else decode(part) for part in data]
+    if type(data) in _PLAIN:
+        return data
     match data:
         case {"tuple": parts}:
             return tuple(decode(parts))
@@ -48,7 +58,7 @@ def decode(data: Any) -> Any:
         case {"dict": pairs}:
             return dict(decode(pairs))
         case {"object": [path, parts]} if path.startswith("causalbridge."):
-            return pkgutil.resolve_name(path)(**{key: decode(part) for key, part in parts.items()})
+            return _class_at(path)(**{key: decode(part) for key, part in parts.items()})
         case {"array": [dtype, shape, content]}:
             import numpy as np
 

@@ -2,25 +2,22 @@
 
 import atexit
 import contextlib
-import importlib.util
 import json
 import os
-import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import IO, Any, Literal, TypeAlias
+from time import monotonic
+from typing import IO, Any, Literal, NamedTuple, TypeAlias
 
-from causalbridge.backends import wire
+from causalbridge.backends import interpreters, wire
 from causalbridge.backends.deadline import LOADING_SECONDS
 from causalbridge.backends.descriptors import AnyQuery, Backend
-from causalbridge.backends.server import STILL_LOADING
-from causalbridge.errors import BackendError
+from causalbridge.backends.server import PULSE
 
 Status: TypeAlias = Literal["answered", "unsupported", "crashed", "timed_out", "not_installed"]
 
@@ -36,18 +33,27 @@ class Reply:
     detail: str | None = None
     invalid: str | None = None
     """Why the answer is no valid graph, if it is not."""
+    seconds: float = 0.0
+    """The CPU time of the handler."""
+
+
+class Job(NamedTuple):
+    call: str
+    subject: Any
+    query: AnyQuery
+    seconds: float
 
 
 class Worker:
     """One backend in one interpreter. It starts on first use, and again after a kill."""
 
     def __init__(self, backend: Backend, python: str | None = None, hash_seed: int = 0) -> None:
-        if python is not None and not shutil.which(python):
-            raise BackendError(f"{python} is not a program. Give the path of a Python interpreter.")
+        if python is not None:
+            interpreters.interpreter(python)
         self.backend, self.python, self.hash_seed = backend, python, hash_seed
         self.version: str | None = None
-        self.busy = 0.0
-        """Seconds spent inside the library's calls."""
+        self.overhead = 0.0
+        """The CPU time that its process has spent on requests, outside the handlers."""
         self._lock = threading.RLock()
         self._process: _Process | None = None
         self._failure: Reply | None = None
@@ -57,7 +63,7 @@ class Worker:
         with self._lock:
             if self._failure is None and not (self._process and self._process.is_alive()):
                 self.close()
-                greeting = self._exchange(self._setup(), LOADING_SECONDS)
+                greeting = self._exchange(wire.encode(self.backend), LOADING_SECONDS)
                 self.version = greeting.pop("version", None)
                 if greeting["status"] == "not_installed":
                     greeting["detail"] = f"Install it with: {self.backend.install_command}"
@@ -68,15 +74,29 @@ class Worker:
 
     def call(self, call: str, subject: Any, query: AnyQuery, seconds: float) -> Reply:
         """Put `query` to one call of the library, which gets its own copy of everything."""
-        request = {"call": call, "question": wire.encode([subject, query]), "seconds": seconds}
+        return self.call_many([Job(call, subject, query, seconds)])[0]
+
+    def call_many(self, jobs: Sequence[Job]) -> list[Reply]:
+        """Replies to the `jobs`, up to the first that times out. What they share is sent once."""
+        things = {id(thing): thing for job in jobs for thing in (job.subject, job.query)}
+        place = {key: k for k, key in enumerate(things)}
+        request = {
+            "things": wire.encode(list(things.values())),
+            "jobs": [(j.call, place[id(j.subject)], place[id(j.query)], j.seconds) for j in jobs],
+        }
         with self._lock:
             if failure := self.start():
-                return failure
-            reply = self._exchange(request, seconds + _GRACE_SECONDS)
-            self.busy += reply.pop("seconds", 0.0)
-        if reply["status"] == "timed_out":
-            reply["detail"] = f"no answer in {seconds:g} s"
-        return Reply(**reply | {"answer": wire.decode(reply.get("answer"))})
+                return [failure] * len(jobs)
+            reply = self._exchange(request, max(job.seconds for job in jobs) + _GRACE_SECONDS)
+            self.overhead += reply.get("overhead", 0.0)
+        if "answers" not in reply and jobs[1:]:  # One of them ended the process. Learn which.
+            replies: list[Reply] = []
+            for job in jobs:
+                replies.append(self.call(*job))
+                if replies[-1].status == "timed_out":
+                    break
+            return replies
+        return list(map(_reply, jobs, reply.get("answers", [reply])))
 
     def close(self) -> None:
         """Stop the process. Any thread may call this, also during another's call."""
@@ -84,10 +104,14 @@ class Worker:
         if process:
             process.kill()
 
-    def _exchange(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
+    def _exchange(self, request: Any, seconds: float) -> dict[str, Any]:
         if self._process is None:
             seed = {"PYTHONHASHSEED": str(self.hash_seed)}
-            self._process = _Process(self.python, os.environ | _QUIET | seed)
+            entry = "causalbridge.backends.server:serve"
+            self._process = _Process(
+                interpreters.command(entry, self.python, [self.backend.calls]),
+                interpreters.environment(self.python) | _QUIET | seed,
+            )
         process, line = self._process, None
         try:
             line = process.exchange(json.dumps(request).encode() + b"\n", seconds)
@@ -98,26 +122,20 @@ class Worker:
                 self.close()
         return json.loads(line) if line else {"status": "crashed", "detail": process.last_words}
 
-    def _setup(self) -> dict[str, Any]:
-        borrowed = ("causalbridge", "lazy_loader", "pluggy", self.backend.calls.partition(".")[0])
-        return {
-            "backend": wire.encode(self.backend),
-            "borrow": {name: _folder_holding(name) for name in borrowed},
-            "path": None if self.python else list(map(str, sys.path)),
-        }
+
+def _reply(job: Job, said: dict[str, Any]) -> Reply:
+    if said["status"] == "timed_out":
+        return Reply("timed_out", detail=f"no answer in {job.seconds:g} s")
+    return Reply(**said | {"answer": wire.decode(said.get("answer"))})
 
 
 class _Process:
-    def __init__(self, python: str | None, environment: dict[str, str]) -> None:
-        if python:  # The host's own search path would mix the two environments.
-            environment = {
-                k: v for k, v in environment.items() if k not in ("PYTHONPATH", "PYTHONHOME")
-            }
+    def __init__(self, command: list[str], environment: dict[str, str]) -> None:
+        self._heard = 0.0
         self.last_words = ""
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self._popen = subprocess.Popen(
-            # -I would ignore PYTHONHASHSEED.
-            [python or sys.executable, "-P", "-s", str(Path(__file__).with_name("boot.py"))],
+            command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -131,16 +149,18 @@ class _Process:
         return self._popen.poll() is None
 
     def exchange(self, request: bytes, seconds: float) -> bytes:
-        """The reply, which is empty if the process died. Raises `Empty` if none comes in time."""
+        """The reply, which is empty if the process died. Raises `Empty` after so long a silence."""
         assert self._popen.stdin
         with contextlib.suppress(OSError, ValueError):  # A dead process shows as an empty reply.
             self._log.truncate(0)
             self._popen.stdin.write(request)
             self._popen.stdin.flush()
         seconds += len(request) / _DECODING_BYTES_A_SECOND
-        while (line := self._lines.get(timeout=seconds)) == STILL_LOADING:
-            continue
-        return line
+        self._heard = monotonic()
+        while (left := self._heard + seconds - monotonic()) > 0:
+            with contextlib.suppress(Empty):
+                return self._lines.get(timeout=left)
+        return self._lines.get_nowait()
 
     def kill(self) -> None:
         with contextlib.suppress(OSError):
@@ -156,15 +176,10 @@ class _Process:
     def _listen(self, replies: IO[bytes]) -> None:
         with replies:
             for line in replies:
-                self._lines.put(line if line.endswith(b"\n") else b"")
+                self._heard = monotonic()
+                if line != PULSE:
+                    self._lines.put(line if line.endswith(b"\n") else b"")
         self._lines.put(b"")
-
-
-def _folder_holding(package: str) -> str:
-    spec = importlib.util.find_spec(package)
-    if spec is None:
-        raise BackendError(f"The module {package}, which holds a backend's handlers, is missing.")
-    return str(Path(next(iter(spec.submodule_search_locations or [spec.origin or ""]))).parent)
 
 
 _pool: dict[tuple[int, Backend, str | None, int], Worker] = {}

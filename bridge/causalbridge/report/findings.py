@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from causalbridge.crosscheck.fuzzing.lanes import FAULTS, Finding, Lane
+from causalbridge.crosscheck.fuzzing.faults import FAULTS, Finding
+from causalbridge.crosscheck.fuzzing.lanes import Lane
 from causalbridge.crosscheck.rows import Row
 from causalbridge.formats.disk import write_text
 from causalbridge.formats.files import render
@@ -107,17 +108,22 @@ def _calls(lanes: list[Lane]) -> list[dict[str, Any]]:
     return [
         _who(lanes)
         | {"query": query, "call": call}
-        | {"outcomes": dict(sum((lane.tallies[query, call] for lane in lanes), Counter()))}
+        | {
+            "outcomes": dict(
+                sum((lane.progress[query, call].outcomes for lane in lanes), Counter())
+            )
+        }
         for query, call in lanes[0].calls
     ]
 
 
 def _totals(lanes: list[Lane]) -> dict[str, Any]:
-    outcomes = sum((tally for lane in lanes for tally in list(lane.tallies.values())), Counter())
+    tallies = (each.outcomes for lane in lanes for each in list(lane.progress.values()))
+    outcomes = sum(tallies, Counter())
     return _who(lanes) | {
         "tried": outcomes.total(),
         "skipped": outcomes["skipped"] + outcomes["unsupported"],
         "failed": sum(outcomes[fault] for fault in FAULTS),
-        "seconds": sum(lane.seconds for lane in lanes),
+        "own_seconds": sum(lane.own_seconds for lane in lanes),
         "library_seconds": sum(lane.library_seconds for lane in lanes),
     }

@@ -7,7 +7,8 @@ import textwrap
 from causalbridge.backends import wire
 from causalbridge.backends.descriptors import Backend
 from causalbridge.crosscheck.fuzzing.cases import Case
-from causalbridge.crosscheck.fuzzing.lanes import HANG_SECONDS, Finding
+from causalbridge.crosscheck.fuzzing.faults import Finding
+from causalbridge.crosscheck.fuzzing.lanes import HANG_SECONDS
 from causalbridge.crosscheck.rows import native_row
 
 # Every value goes in by `repr`, so no name can become code.

@@ -96,4 +96,5 @@ def _is_right(backend: Backend, handler: Handler, cases: int, seed: int) -> None
         for found in lane.findings.values()
     )
     _require(not lane.findings, "\n".join(faults))
-    _require(lane.tallies[call]["right"], f"No case was answered and judged: {lane.tallies[call]}")
+    outcomes = lane.progress[call].outcomes
+    _require(outcomes["right"], f"No case was answered and judged: {outcomes}")

@@ -7,7 +7,8 @@ from time import perf_counter
 
 from causalbridge.backends.descriptors import Backend
 from causalbridge.backends.worker import Worker
-from causalbridge.crosscheck.fuzzing.lanes import Lane, Signature
+from causalbridge.crosscheck.fuzzing.faults import Signature
+from causalbridge.crosscheck.fuzzing.lanes import Lane
 from causalbridge.errors import QueryError
 from causalbridge.progress import progress
 

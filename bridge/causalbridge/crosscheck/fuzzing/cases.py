@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from random import Random
@@ -15,6 +16,8 @@ PLAIN = "ABCDEFGHIJKLMNOPQRSTUVW"
 AWKWARD: tuple[Name, ...] = (
     *("log income", 'q"uote', "l'âge", "教育", "1st", "t-1", "exposure_a", "lambda", "X10", "X2"),
 )
+CHANGES = ("names", "order", "hash seed")
+_VARIANT_CHANCE = 0.15
 
 
 @dataclass(frozen=True)
@@ -57,22 +60,41 @@ def random_graph(rng: Random) -> Graph:
     return Graph(_shuffled(edges, rng), _shuffled(order, rng), latents=latents)
 
 
-def random_case(kind: type[AnyQuery], rng: Random, hash_seed: int = 0) -> Case | None:
+def random_case(kind: type[AnyQuery], rng: Random) -> Case | None:
     drawn = kind.draw(random_graph(rng), rng)
-    return drawn and Case(*drawn, hash_seed)
+    return drawn and Case(*drawn)
 
 
-def variant(case: Case, change: str, rng: Random) -> Case | None:
-    """The case with its ``"names"``, ``"order"`` or ``"hash seed"`` changed, where that can be."""
-    if change == "hash seed":
-        return replace(case, hash_seed=case.hash_seed ^ 1)
-    if not isinstance(graph := case.subject, Graph):
-        return None
-    if change == "names":
-        pool = [*PLAIN[: len(graph.nodes)], *AWKWARD, 0, 1, 17]
-        return case.renamed(dict(zip(graph.nodes, _shuffled(pool, rng), strict=False)))
-    nodes, edges = _shuffled(graph.nodes, rng), _shuffled(graph.edges, rng)
-    return replace(case, subject=graph.replace(nodes=nodes, edges=edges, kind=graph.kind))
+class Draw:
+    """One random graph, and on it a case of each query, which that query's calls all share."""
+
+    def __init__(self, seed: str, hash_seed: int, changes: Sequence[str]) -> None:
+        self._rng = rng = Random(seed)
+        self._graph, self._hash_seed = random_graph(rng), hash_seed
+        self._seed = rng.getrandbits(32)
+        change = rng.choice(CHANGES)
+        self.change = change if rng.random() < _VARIANT_CHANCE and change in changes else ""
+        self._cases: dict[type[AnyQuery], tuple[Case | None, Case | None]] = {}
+
+    def cases(self, kind: type[AnyQuery]) -> tuple[Case | None, Case | None]:
+        """The case, if one fits the graph; and now and then its twin, with the `change` made."""
+        if kind not in self._cases:
+            self._rng.seed(self._seed)
+            drawn = kind.draw(self._graph, self._rng)
+            case = drawn and Case(*drawn, self._hash_seed)
+            self._cases[kind] = case, self._twin(case) if case and self.change else None
+        return self._cases[kind]
+
+    def _twin(self, case: Case) -> Case | None:
+        if self.change == "hash seed":
+            return replace(case, hash_seed=case.hash_seed ^ 1)
+        if not isinstance(graph := case.subject, Graph):
+            return None
+        if self.change == "names":
+            pool = _shuffled([*PLAIN[: len(graph.nodes)], *AWKWARD, 0, 1, 17], self._rng)
+            return case.renamed(dict(zip(graph.nodes, pool, strict=False)))
+        nodes, edges = _shuffled(graph.nodes, self._rng), _shuffled(graph.edges, self._rng)
+        return replace(case, subject=graph.replace(nodes=nodes, edges=edges, kind=graph.kind))
 
 
 def _shuffled(items: Any, rng: Random) -> list[Any]:

@@ -2,45 +2,63 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import TypeAlias
 
-from causalbridge.backends.descriptors import Backend, Handler
-from causalbridge.backends.worker import Worker, shared_worker
-from causalbridge.crosscheck.fuzzing.cases import Case, random_case, variant
+from causalbridge.backends.descriptors import Backend, Handler, Unsupported
+from causalbridge.backends.worker import Job, Reply, Worker, shared_worker
+from causalbridge.crosscheck.fuzzing.cases import CHANGES, Case, Draw, random_case
+from causalbridge.crosscheck.fuzzing.faults import FAULTS, Finding, Signature, signature
 from causalbridge.crosscheck.fuzzing.shrinking import shrink
-from causalbridge.crosscheck.rows import Row, library_row
-from causalbridge.graph.core import Graph
+from causalbridge.crosscheck.rows import Row, judge, library_row
+from causalbridge.queries.base import wrong
 
 Call: TypeAlias = tuple[str, str]
 """The names of a query and of a call."""
-Signature: TypeAlias = tuple[str, str, str, str]
-"""A call, an outcome, and the gist of the evidence. Cases that share one are duplicates."""
 
-FAULTS = ("wrong", "incomplete", "crashed", "timed out")
-CHANGES = ("names", "order", "hash seed")
-
-# A call on a few nodes takes milliseconds. One that misses the first limit is tried again, with
-# the second if it is known to hang, or else with the third before it is called a hang.
-_QUICK_SECONDS, _AGAIN_SECONDS, HANG_SECONDS = 0.2, 0.6, 3.0
-# Calls take turns by the time that they have used, each call counting for at least this. So
-# quick calls get equal numbers of cases, and slow or hanging ones only an equal share of time.
-_LEAST_CHARGE = 0.01
-_VARIANT_CHANCE = 0.15
+HANG_SECONDS = 3.0
+# Once a call is known to hang, it gets only so many times its slowest answer, or at least this.
+_PATIENCE, _LEAST_SECONDS = 10, 0.15
+# Calls take turns by the time that they have used, each case counting for at least this. So
+# quick calls keep in step and share their graphs, and slow ones get only an equal share of time.
+_LEAST_CHARGE, _LEEWAY_SECONDS = 0.005, 0.1
+_GRAPHS_A_TURN = 8
 
 
-@dataclass(frozen=True)
-class Finding:
-    """One fault, in its smallest case."""
+@dataclass
+class Progress:
+    """How one call's cases have gone."""
 
+    outcomes: Counter[str] = field(default_factory=Counter)
+    drawn: int = 0
+    spent: float = 0.0
+    slowest: float = 0.0
+
+    @property
+    def charge(self) -> float:
+        return max(self.spent, self.drawn * _LEAST_CHARGE)
+
+    @property
+    def brief_limit(self) -> float:
+        return min(max(_PATIENCE * self.slowest, _LEAST_SECONDS), HANG_SECONDS)
+
+    @property
+    def limit(self) -> float:
+        return self.brief_limit if self.outcomes.get("timed out") else HANG_SECONDS
+
+
+@dataclass
+class _Trial:
+    handler: Handler
+    progress: Progress
     case: Case
-    row: Row
-    depends_on: tuple[str, ...] = ()
-    """The harmless changes that were seen to make it come or go."""
+    twin_of: _Trial | None = None
+    change: str = ""
+    fault: Row | None = None
 
 
 @dataclass
@@ -54,29 +72,29 @@ class Lane:
     seed: int
     calls: list[Call]
     quota: float
-    """The most cases for each call."""
+    """The most graphs for each call."""
+    shrinks: bool = True
     version: str | None = None
     failure: Row | None = None
     reseeds: bool = True
-    tallies: dict[Call, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    progress: dict[Call, Progress] = field(default_factory=lambda: defaultdict(Progress))
     duplicates: Counter[Signature] = field(default_factory=Counter)
     findings: dict[Signature, Finding] = field(default_factory=dict)
-    used: dict[Call, float] = field(default_factory=lambda: defaultdict(float))
-    drawn: Counter[Call] = field(default_factory=Counter)
-    seconds: float = 0.0
-    """Spent on cases that came back in time, not counting shrinking."""
     library_seconds: float = 0.0
-    """The part of `seconds` that the library's calls took."""
+    """The CPU time of the handlers, on cases that came back."""
+    own_seconds: float = 0.0
+    """The CPU time of drawing, sending and judging the cases, in both processes."""
 
     @property
     def open_calls(self) -> list[Call]:
-        return [] if self.failure else [c for c in self.calls if self.drawn[c] < self.quota]
+        calls = [] if self.failure else self.calls
+        return [call for call in calls if self.progress[call].drawn < self.quota]
 
     def start(self, budget: float) -> Lane:
         """Load the library. A second copy, for another hash seed, must be worth its loading."""
         worker, began = self._worker(2 * self.number), perf_counter()
         if failure := worker.start():
-            query = self.backend.handlers()[0].query
+            query = next(each.query for each in self.backend.handlers() if each.query.can_draw())
             asked = next(filter(None, (random_case(query, Random(k)) for k in range(100)))).query
             self.failure = Row(asked, self.backend.name, worker.version, None, failure.status)
             self.failure = replace(self.failure, detail=failure.detail)
@@ -88,77 +106,101 @@ class Lane:
         handlers = {(each.query.name, each.call): each for each in self.backend.handlers()}
         deadline = perf_counter() + seconds
         while perf_counter() < deadline and (calls := self.open_calls):
-            call, began = min(calls, key=self.used.__getitem__), perf_counter()
-            self.drawn[call] += 1
-            # The case depends on nothing that timing could change.
-            rng = Random(f"{self.seed} {self.number} {call[0]} {self.drawn[call]}")
-            case = random_case(handlers[call].query, rng, 2 * self.number)
-            self.seconds += perf_counter() - began
-            faults = [self._try(handlers[call], case)]
-            change = rng.choice(CHANGES if self.reseeds else CHANGES[:2])
-            if case and rng.random() < _VARIANT_CHANCE and (twin := variant(case, change, rng)):
-                faults.append(self._try(handlers[call], twin))
-            self.used[call] += max(perf_counter() - began, _LEAST_CHARGE)
-            unstable = (
-                (change,) if faults[1:] and (faults[0] is None) != (faults[1] is None) else ()
-            )
-            for fault in filter(None, faults):
-                self._record(handlers[call], replace(fault, depends_on=unstable), known)
+            began = thread_time()
+            trials = list(self._next_trials({call: handlers[call] for call in calls}))
+            for hash_seed in {trial.case.hash_seed for trial in trials}:
+                self._try([trial for trial in trials if trial.case.hash_seed == hash_seed])
+            self.own_seconds += thread_time() - began
+            self._record(trials, known)
         return self
 
-    def _try(self, handler: Handler, case: Case | None) -> Finding | None:
-        call = (handler.query.name, handler.call)
-        if case is None:
-            self.tallies[call]["skipped"] += 1
-            return None
-        worker = self._worker(case.hash_seed)
-        worker.start()
-        began, busy = perf_counter(), worker.busy
-        row = self._run(handler, case)
-        if row.status != "timed_out":
-            self.seconds += perf_counter() - began
-            self.library_seconds += worker.busy - busy
-        else:
-            hangs = signature(case, row) in self.duplicates
-            row = self._run(handler, case, _AGAIN_SECONDS if hangs else HANG_SECONDS)
-        self.tallies[call][row.outcome] += 1
-        return Finding(case, row) if row.outcome in FAULTS else None
+    def _next_trials(self, handlers: dict[Call, Handler]) -> Iterator[_Trial]:
+        """A few more graphs, for the call whose turn it is and for all that are level with it."""
+        first = min((self.progress[call] for call in handlers), key=lambda each: each.charge)
+        level = [
+            (handler, each)
+            for call, handler in handlers.items()
+            if (each := self.progress[call]).drawn == first.drawn
+            and each.charge <= first.charge + _LEEWAY_SECONDS
+        ]
+        changes = CHANGES if self.reseeds else CHANGES[:2]
+        for index in range(first.drawn, int(min(first.drawn + _GRAPHS_A_TURN, self.quota))):
+            # A case depends on nothing that timing could change.
+            draw = Draw(f"{self.seed} {self.number} {index}", 2 * self.number, changes)
+            for handler, progress in level:
+                progress.drawn += 1
+                case, twin = draw.cases(handler.query)
+                if case is None:
+                    progress.outcomes["skipped"] += 1
+                    continue
+                yield (trial := _Trial(handler, progress, case))
+                if twin:
+                    yield _Trial(handler, progress, twin, trial, draw.change)
 
-    def _record(self, handler: Handler, fault: Finding, known: set[Signature]) -> None:
+    def _try(self, trials: Sequence[_Trial]) -> None:
+        worker, asked = self._worker(trials[0].case.hash_seed), []
+        for trial in trials:
+            try:
+                asked.append((trial, *trial.handler.restate(trial.case.subject, trial.case.query)))
+            except Unsupported:
+                trial.progress.outcomes["unsupported"] += 1
+        overhead = worker.overhead
+        while asked:
+            jobs = [Job(t.handler.call, subject, q, t.progress.limit) for t, subject, q in asked]
+            replies = worker.call_many(jobs)
+            for (trial, subject, _), reply in zip(asked, replies, strict=False):
+                self._judge(trial, subject, reply)
+            del asked[: len(replies)]
+        self.own_seconds += worker.overhead - overhead
+
+    def _judge(self, trial: _Trial, subject: object, reply: Reply) -> None:
+        handler, progress, query = trial.handler, trial.progress, trial.case.query
+        began = thread_time()
+        verdict, witness, detail = "unchecked", None, reply.detail
+        if reply.status == "answered":
+            judgement = (
+                wrong(f"its answer is no valid graph. {reply.invalid}")
+                if reply.invalid
+                else judge(handler, subject, query, reply.answer)
+            )
+            verdict, witness, detail = judgement.verdict, judgement.witness, handler.note
+        who = self.backend.name, self.version, handler.call
+        row = Row(query, *who, reply.status, verdict, reply.answer, witness, detail)  # type: ignore[arg-type]
+        waited = progress.limit if reply.status == "timed_out" else reply.seconds
+        progress.spent += waited + thread_time() - began
+        progress.slowest = max(progress.slowest, reply.seconds)
+        progress.outcomes[row.outcome] += 1
+        self.library_seconds += reply.seconds
+        trial.fault = row if row.outcome in FAULTS else None
+
+    def _record(self, trials: Sequence[_Trial], known: set[Signature]) -> None:
+        unstable = {
+            id(trial if trial.fault else trial.twin_of): (trial.change,)
+            for trial in trials
+            if trial.twin_of and (trial.fault is None) != (trial.twin_of.fault is None)
+        }
+        for trial in trials:
+            if trial.fault is None:
+                continue
+            fault = Finding(trial.case, trial.fault, unstable.get(id(trial), ()))
+            self.duplicates[kind := signature(fault.case, fault.row)] += 1
+            if kind not in self.findings and kind not in known:
+                self.findings[kind] = self._shrunk(trial, fault) if self.shrinks else fault
+            elif kind in self.findings and fault.depends_on:
+                seen = {*self.findings[kind].depends_on, *fault.depends_on}
+                self.findings[kind] = replace(self.findings[kind], depends_on=tuple(sorted(seen)))
+
+    def _shrunk(self, trial: _Trial, fault: Finding) -> Finding:
         kind = signature(fault.case, fault.row)
-        self.duplicates[kind] += 1
-        if kind in self.findings:
-            seen = {*self.findings[kind].depends_on, *fault.depends_on}
-            self.findings[kind] = replace(self.findings[kind], depends_on=tuple(sorted(seen)))
-        elif kind not in known:
-            self.findings[kind] = self._shrunk(handler, fault)
 
-    def _shrunk(self, handler: Handler, fault: Finding) -> Finding:
-        kind = signature(fault.case, fault.row)
+        def run(case: Case, seconds: float = trial.progress.brief_limit) -> Row:
+            worker = self._worker(case.hash_seed)
+            return library_row(worker, trial.handler, case.subject, case.query, seconds)
 
-        def fails(case: Case) -> bool:
-            return signature(case, self._run(handler, case)) == kind
-
-        as_given, _ = handler.restate(fault.case.subject, fault.case.query)
-        case = shrink(replace(fault.case, subject=as_given), fails)
-        row = self._run(handler, case, HANG_SECONDS)
+        as_given, _ = trial.handler.restate(fault.case.subject, fault.case.query)
+        case = shrink(replace(fault.case, subject=as_given), lambda c: signature(c, run(c)) == kind)
+        row = run(case, HANG_SECONDS)
         return replace(fault, case=case, row=row) if signature(case, row) == kind else fault
-
-    def _run(self, handler: Handler, case: Case, seconds: float = _QUICK_SECONDS) -> Row:
-        return library_row(self._worker(case.hash_seed), handler, case.subject, case.query, seconds)
 
     def _worker(self, hash_seed: int) -> Worker:
         return shared_worker(self.backend, self.python, hash_seed)
-
-
-def signature(case: Case, row: Row) -> Signature:
-    """What is left of a row without its names and numbers."""
-    text = "" if row.status == "timed_out" else row.witness or row.detail or ""
-    for name in case.graph.nodes:
-        if len(str(name)) > 2:
-            text = text.replace(str(name), "")
-    if isinstance(row.answer, Graph):  # Which marks were confused says which rule is at fault.
-        gist = re.findall(r"no edge|<->|o->|o-o|o--|->|--", text)
-    else:
-        gist = re.findall(r"\b[A-Za-z][a-z]{2,}[A-Za-z]*\b", re.split(r": \S+ <?-", text)[0])[:3]
-    return row.query, row.call or "", row.outcome, " ".join(gist)
