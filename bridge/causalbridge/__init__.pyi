@@ -5,6 +5,8 @@ from .api.adjustment import frontdoor_set as frontdoor_set
 from .api.adjustment import frontdoor_sets as frontdoor_sets
 from .api.adjustment import instruments as instruments
 from .api.adjustment import is_adjustment_set as is_adjustment_set
+from .api.auditing import audit as audit
+from .api.auditing import audit_program as audit_program
 from .api.checking import ask as ask
 from .api.checking import crosscheck as crosscheck
 from .api.checking import doctor as doctor

@@ -14,6 +14,7 @@ def causalbridge_backends() -> list[Backend]:
             imports,
             "causalbridge_dowhy.calls",
             "causalbridge_dowhy.scripts:script",
+            watches="causalbridge_dowhy.watches",
         )
     ]
 

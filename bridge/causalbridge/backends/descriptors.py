@@ -140,6 +140,8 @@ class Backend:
         Optionally, ``"module:function"`` for bug reports. Given a call's name, a subject and a
         query, the function gives lines of Python that import the library, make the call and
         ``return`` its answer; or `None` for a call that it does not cover.
+    watches
+        Optionally, the module or package whose `watches` tell `audit` how to read a program's own calls.
     """
 
     name: str
@@ -148,6 +150,7 @@ class Backend:
     imports: tuple[str, ...]
     calls: str
     scripts: str | None = None
+    watches: str | None = None
 
     @property
     def install_command(self) -> str:
@@ -160,9 +163,13 @@ class Backend:
 
 @cache
 def _handlers_in(calls: str) -> list[Handler]:
-    inside = pkgutil.iter_modules(getattr(importlib.import_module(calls), "__path__", []))
-    modules = [calls, *(importlib.import_module(f"{calls}.{m.name}").__name__ for m in inside)]
-    return [each for module in modules for each in _handlers if each.run.__module__ == module]
+    return [each for name in load_all(calls) for each in _handlers if each.run.__module__ == name]
+
+
+def load_all(package: str) -> list[str]:
+    """Import a module, or a package and its modules, and give their names."""
+    inside = pkgutil.iter_modules(getattr(importlib.import_module(package), "__path__", []))
+    return [package, *(importlib.import_module(f"{package}.{m.name}").__name__ for m in inside)]
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def _identified(_nodes: Any, _edges: Any, graph: Graph, x: Any, y: Any, **option
     return causal_model(graph, x, y).identify_effect(**options)
 
 
-def _backdoor_set(estimand: Any) -> Nodes | None:
+def backdoor_set(estimand: Any) -> Nodes | None:
     # Its getter gives an empty list for "none" too.
     found = estimand.estimands.get("backdoor") is not None
     return frozenset(estimand.get_backdoor_variables()) if found else None
@@ -61,7 +61,7 @@ def _handle_backdoor(call: str, prefer: str, **options: Any) -> None:
         AdjustmentSet, call, definition={"criterion": "backdoor", "prefer": prefer}, note=_BACKDOOR
     )
     def find(graph: Graph, query: AdjustmentSet) -> Nodes | None:
-        return _backdoor_set(_estimand(graph, query, **options))
+        return backdoor_set(_estimand(graph, query, **options))
 
 
 def _handle_efficient(method: str, prefer: str) -> None:
@@ -71,7 +71,7 @@ def _handle_efficient(method: str, prefer: str) -> None:
     def find(graph: Graph, query: AdjustmentSet) -> Nodes | None:
         single(query)
         try:
-            return _backdoor_set(_estimand(graph, query, method_name=method))
+            return backdoor_set(_estimand(graph, query, method_name=method))
         except ValueError as error:
             if "does not exist" in str(error):
                 return None

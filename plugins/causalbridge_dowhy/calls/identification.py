@@ -21,7 +21,7 @@ def id_algorithm(graph: Graph, query: Identify) -> Identification:
     if query.given:
         raise Unsupported("it takes no conditional effect")
     found = causal_model(graph, query.x, query.y).identify_effect(method_name="id-algorithm")
-    return query.claim(graph, _formula(found))
+    return query.claim(graph, formula(found))
 
 
 @handles(RuleApplies, "graph.check_dseparation")
@@ -29,13 +29,13 @@ def rule_applies(graph: Graph, query: RuleApplies) -> bool:
     return check_dseparation(*query.separation(graph))
 
 
-def _formula(expression: Any) -> Formula | None:
+def formula(expression: Any) -> Formula | None:
     """An ``IDExpression`` as DoWhy prints it, where a `None` anywhere means not identifiable."""
     if expression is None:
         return None
     if isinstance(expression, dict):
         return Term(tuple(expression["outcome_vars"]), tuple(expression["condition_vars"]))
-    factors = [_formula(part) for part in expression.get_val("prod")]
+    factors = [formula(part) for part in expression.get_val("prod")]
     if None in factors:
         return None
     return summed(expression.get_val("sum"), product(filter(None, factors)))

@@ -1,0 +1,83 @@
+"""Start a program under audit in a process of its own, and follow its record as it grows."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from causalbridge.backends import interpreters, wire
+from causalbridge.backends.registry import registry
+from causalbridge.errors import FormatError
+
+_POLL_SECONDS = 0.02
+_FAREWELL_SECONDS = 5.0  # For a program to tidy up after Ctrl-C, which reaches it too.
+
+
+class Launch:
+    """Iterate to run the program and get the lines of its record. Then it has a `status`."""
+
+    def __init__(
+        self,
+        program: Path,
+        arguments: Sequence[str] = (),
+        python: str | None = None,
+        sources: Mapping[Path, bytes] = {},
+        **streams: Any,
+    ) -> None:
+        _require_runnable(program)
+        self.status: int | None = None
+        self._program, self._arguments, self._sources = program, arguments, sources
+        self._command = interpreters.command(f"{__package__}.programs:main", python)
+        self._options = streams | {"env": interpreters.environment(python)}
+
+    def __iter__(self) -> Generator[bytes, None, None]:
+        with tempfile.TemporaryDirectory() as folder, Path(folder, "journal").open("w+b") as lines:
+            setup = self._write_setup(Path(folder))
+            process = subprocess.Popen([*self._command, setup, *self._arguments], **self._options)
+            try:
+                while self.status is None:
+                    with suppress(subprocess.TimeoutExpired):
+                        self.status = process.wait(_POLL_SECONDS)
+                    yield from whole_lines(lines)
+            finally:
+                try:
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(_FAREWELL_SECONDS)
+                finally:
+                    process.kill()
+                    process.wait()
+
+    def _write_setup(self, folder: Path) -> str:
+        backends = [each for each in registry().backends.values() if each.watches]
+        sources = {}
+        for number, (path, content) in enumerate(self._sources.items()):
+            Path(folder, str(number)).write_bytes(content)
+            sources[str(path.resolve())] = str(folder / str(number))
+        setup = {
+            "program": str(self._program),
+            "sources": sources,
+            "journal": str(folder / "journal"),
+            "backends": wire.encode(backends),
+        }
+        Path(folder, "setup").write_text(json.dumps(setup))
+        return str(folder / "setup")
+
+
+def whole_lines(journal: IO[bytes]) -> Iterator[bytes]:
+    """The lines written so far. One that is half written is left for next time."""
+    while (line := journal.readline()).endswith(b"\n"):
+        yield line
+    journal.seek(-len(line), 1)
+
+
+def _require_runnable(program: Path) -> None:
+    if not program.is_file():
+        raise FormatError(f"{program} is not a file. Give a Python script or a notebook.")
+    if program.suffix.lower() == ".ipynb":
+        try:
+            json.loads(program.read_bytes())["cells"]
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            raise FormatError(f"{program} is not a notebook of format 4: {error!r}") from None

@@ -1,0 +1,199 @@
+"""Write a line of JSON for each outermost watched call, as the program makes it."""
+
+import inspect
+import json
+import sys
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from copy import copy
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib import metadata
+from types import FrameType, ModuleType, SimpleNamespace, TracebackType
+from typing import IO, Any
+
+from causalbridge.backends import wire
+from causalbridge.backends.descriptors import Backend, Unsupported
+from causalbridge.backends.watches import Watch, watches_of
+from causalbridge.errors import BridgeError
+from causalbridge.migration.auditing.taps import AfterImport, defined_in, tap
+
+MOST_CELLS = 20_000_000
+"""A larger table is not recorded, and its call is listed as not checked."""
+
+_STANDARD_LIBRARY = inspect.__file__.removesuffix("inspect.py")
+_inside = threading.local()
+_lock = threading.Lock()
+
+
+class Recorder:
+    """Taps the backends' watched functions, now or when their modules are imported."""
+
+    current: "Recorder | None" = None
+    """Audits that overlap share one set of taps."""
+
+    def __init__(self, backends: Iterable[Backend]) -> None:
+        Recorder.current = self
+        self.journals: list[IO[bytes]] = []
+        self._unloaded = [backend for backend in backends if backend.watches]
+        self._watches: dict[str, list[tuple[Backend, Watch]]] = defaultdict(list)
+        self._finder = AfterImport(self._wants, self._tap)
+        self._undoings: list[Callable[[], None]] = []
+        sys.meta_path.insert(0, self._finder)
+        for name, module in list(sys.modules.items()):
+            if self._wants(name):
+                self._tap(module)
+
+    def close(self) -> None:
+        Recorder.current = None
+        sys.meta_path.remove(self._finder)
+        self._watches.clear()
+        while self._undoings:
+            self._undoings.pop()()
+
+    def _wants(self, module: str) -> bool:
+        # Watches load only with their library, so a program that uses none pays nothing.
+        for backend in [each for each in self._unloaded if _package(each) == module]:
+            self._unloaded.remove(backend)
+            for watch in watches_of(backend):
+                self._watches[watch.module].append((backend, watch))
+        return module in self._watches
+
+    def _tap(self, module: ModuleType) -> None:
+        for backend, watch in self._watches.get(module.__name__, ()):
+            if function := defined_in(module, watch.call):
+                listen = partial(self._listen, backend, watch, inspect.signature(function))
+                self._undoings.append(tap(function, listen))
+
+    def _listen(self, backend: Backend, watch: Watch, signature: Any, *given: Any) -> "_Call":
+        inner = getattr(_inside, "call", False)
+        caller = None if inner else _caller(sys._getframe(1), _package(backend))
+        if caller is None:
+            return _Call()
+        record = {
+            "backend": backend.name,
+            "version": _version(backend),
+            "call": watch.call,
+            "ours": not watch.module.startswith(_package(backend)),
+            "file": caller.f_code.co_filename,
+            "line": caller.f_lineno,
+        }
+        return _RecordedCall(record, watch, partial(_arguments, signature, *given), self.journals)
+
+
+class _Call:
+    """Leaves an error just as the library raised it, with no frame of ours."""
+
+    def __enter__(self) -> list[Any]:
+        self.results: list[Any] = []
+        return self.results
+
+    def __exit__(self, _: object, error: BaseException | None, at: TracebackType | None) -> None:
+        if error and at:
+            error.__traceback__ = at.tb_next
+
+
+@dataclass
+class _RecordedCall(_Call):
+    record: dict[str, Any]
+    watch: Watch
+    arguments: Callable[[], SimpleNamespace]
+    journals: list[IO[bytes]]
+
+    def __enter__(self) -> list[Any]:
+        with _excused(self.record):
+            self._reading = self.watch.read(self.arguments())
+            self.record["subject"] = _encoded(next(self._reading, None))
+        _inside.call = True
+        return super().__enter__()
+
+    def __exit__(self, _: object, error: BaseException | None, at: TracebackType | None) -> None:
+        _inside.call = False
+        super().__exit__(_, error, at)
+        with _excused(self.record):
+            if "unchecked" not in self.record:
+                self.record["claims"] = self._claims(error)
+        for journal in self.journals:
+            with suppress(OSError, ValueError):  # A full disk, or an audit that has just ended.
+                journal.write(json.dumps(self.record).encode() + b"\n")
+
+    def _claims(self, error: BaseException | None) -> list[Any]:
+        if error and not (self.watch.none_on and self.watch.none_on in str(error)):
+            raise Unsupported(f"it raised {type(error).__name__}")
+        try:
+            first = self._reading.send(None if error else self.results[0])
+        except StopIteration:
+            return []
+        return [[*map(_encoded, claim)] for claim in (first, *self._reading)]
+
+
+def _caller(tapped: FrameType, library: str) -> FrameType | None:
+    """The program's frame; or `None` if the call comes from the library itself, or from us."""
+    frame = nearest = tapped.f_back
+    while frame:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package == library or package.startswith("causalbridge"):
+            return None
+        if not _is_installed(frame.f_code.co_filename):
+            return frame
+        frame = frame.f_back
+    return nearest
+
+
+def _is_installed(file: str) -> bool:
+    return file.startswith(("<frozen", _STANDARD_LIBRARY)) or "site-packages" in file
+
+
+def _arguments(signature: inspect.Signature, args: Any, kwargs: Any) -> SimpleNamespace:
+    bound = signature.bind(*args, **kwargs)
+    bound.apply_defaults()
+    values = bound.arguments
+    if any(isinstance(value, Iterator) for value in values.values()):
+        raise Unsupported("an argument can be read only once")
+    # The library may change these before the claims are read from them.
+    changeable = {k: copy(v) for k, v in values.items() if type(v) in (list, set, dict)}
+    return SimpleNamespace(**values | changeable)
+
+
+def _encoded(value: Any) -> Any:
+    table = getattr(value, "data", value)
+    if hasattr(table, "iloc") and table.size > MOST_CELLS:
+        raise Unsupported(f"its table has over {MOST_CELLS:,} cells")
+    return wire.encode(value)
+
+
+@contextmanager
+def _excused(record: dict[str, Any]) -> Iterator[None]:
+    """No failure of ours may reach the program."""
+    try:
+        yield
+    except BridgeError as error:
+        record["unchecked"] = str(error)
+    except Exception as error:
+        record["unchecked"] = f"the call could not be read ({type(error).__name__}: {error})"
+
+
+def _package(backend: Backend) -> str:
+    return backend.imports[0].partition(".")[0]
+
+
+@cache
+def _version(backend: Backend) -> str | None:
+    return next((d.version for d in metadata.distributions(name=backend.distribution)), None)
+
+
+@contextmanager
+def recording(backends: Iterable[Backend], journal: IO[bytes]) -> Iterator[None]:
+    """Record into `journal`, and leave the libraries as they were."""
+    with _lock:
+        recorder = Recorder.current or Recorder(backends)
+        recorder.journals = [*recorder.journals, journal]
+    try:
+        yield
+    finally:
+        with _lock:
+            recorder.journals = [each for each in recorder.journals if each is not journal]
+            if not recorder.journals:
+                recorder.close()

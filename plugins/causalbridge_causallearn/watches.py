@@ -1,0 +1,71 @@
+"""How a program's own calls to causal-learn read as queries."""
+
+from typing import Any
+
+from causalbridge.plugin import Claim, Watching, no_query, watches
+from causalbridge.queries.equivalence import ConsistentExtension, Cpdag, Pag
+from causalbridge.queries.separation import DSeparated, MinimalSeparator
+from causalbridge_causallearn.graphs import from_library
+
+_SEARCHES = "causallearn.search"
+
+
+def _methods(*names: str) -> list[str]:
+    return [f"causallearn.graph.{c}:{c}.{name}" for c in ("Dag", "GeneralGraph") for name in names]
+
+
+def _names(*nodes: Any) -> list[str]:
+    return [node.get_name() for node in nodes]
+
+
+@watches(*_methods("is_dseparated_from"))
+def is_dseparated_from(call: Any) -> Watching:
+    separated = yield from_library(call.self)
+    yield Claim(DSeparated(*_names(call.node1, call.node2), _names(*call.z)), bool(separated))
+
+
+@watches(*_methods("is_dconnected_to"))
+def is_dconnected_to(call: Any) -> Watching:
+    connected = yield from_library(call.self)
+    yield Claim(DSeparated(*_names(call.node1, call.node2), _names(*call.z)), not connected)
+
+
+@watches(*_methods("get_sepset"))
+def get_sepset(call: Any) -> Watching:
+    found = yield from_library(call.self)
+    separator = None if found is None else frozenset(_names(*found))
+    yield Claim(MinimalSeparator(*_names(call.node1, call.node2)), separator)
+
+
+@watches("causallearn.utils.DAG2CPDAG:dag2cpdag")
+def dag2cpdag(call: Any) -> Watching:
+    found = yield from_library(call.G)
+    yield Claim(Cpdag(), from_library(found))
+
+
+@watches("causallearn.utils.PDAG2DAG:pdag2dag")
+def pdag2dag(call: Any) -> Watching:
+    found = yield from_library(call.G)
+    yield Claim(ConsistentExtension(), from_library(found))
+
+
+@watches("causallearn.utils.DAG2PAG:dag2pag")
+def dag2pag(call: Any) -> Watching:
+    found = yield from_library(call.dag).replace(latents=_names(*call.islatent))
+    selected = _names(*getattr(call, "isselection", None) or ())
+    yield Claim(Pag(selected=selected), from_library(found).replace(kind="pag"))
+
+
+@watches(
+    f"{_SEARCHES}.ConstraintBased.CDNOD:cdnod",
+    f"{_SEARCHES}.PermutationBased.GRaSP:grasp",
+    f"{_SEARCHES}.PermutationBased.BOSS:boss",
+    f"{_SEARCHES}.ScoreBased.ExactSearch:bic_exact_search",
+    f"{_SEARCHES}.FCMBased.ANM.ANM:ANM.cause_or_effect",
+    f"{_SEARCHES}.FCMBased.PNL.PNL:PNL.cause_or_effect",
+    f"{_SEARCHES}.FCMBased.lingam.var_lingam:VARLiNGAM.fit",
+    f"{_SEARCHES}.FCMBased.lingam.rcd:RCD.fit",
+    *_methods("is_ancestor_of", "is_descendant_of"),
+)
+def others(call: Any) -> Watching:
+    yield from no_query(call)
