@@ -125,7 +125,7 @@ def test_data_that_cannot_show_the_effect_is_refused():
     study = studies.confounded(200)
     for columns, message in [
         ({"A": 2 * study.data.X}, "covariates determine"),
-        ({"A": study.data.A.astype(str)}, "'A' holds text"),
+        ({"A": study.data.A.astype(str)}, "'A' has the type"),
         ({"X": 1}, "'X' is constant"),
         ({"Y": "high"}, "'Y' is not numeric"),
     ]:
@@ -315,3 +315,53 @@ def test_our_model_takes_a_stock_estimand_less_its_latent_instruments():
     estimand = study.model(dowhy.CausalModel).identify_effect()
     estimate = study.model().estimate_effect(estimand, "iv.instrumental_variable")
     assert estimate.value == approx(2, abs=0.1)
+
+
+ARMS = [f"backdoor.propensity_score_{way}" for way in ("matching", "stratification", "weighting")]
+
+
+@pytest.mark.parametrize("method", [*ARMS, "backdoor.distance_matching"])
+def test_the_units_of_a_covariate_do_not_matter(method):
+    study = studies.confounded()
+    model = study._replace(data=study.data.assign(A=study.data.A / 1000)).model()
+    estimand = model.identify_effect()
+    estimate = model.estimate_effect(estimand, method)
+    again = model.refute_estimate(estimand, estimate, "random_common_cause", num_simulations=2)
+    assert [estimate.value, again.new_effect] == approx([2, 2], abs=0.2)
+
+
+@pytest.mark.parametrize("method", ARMS[1:])
+def test_rows_that_are_rarely_treated_still_count(method):
+    random = np.random.default_rng(0)
+    a, noise = random.normal(size=(2, 6000))
+    x = random.random(6000) < 1 / (1 + np.exp(3 - a))
+    data = pd.DataFrame({"A": a, "X": x, "Y": x * (2 + 2 * a) + a + noise})
+    model = CausalModel(data, "X", "Y", common_causes=["A"])
+    with pytest.warns(UserWarning, match="trimming"):
+        assert model.estimate_effect(model.identify_effect(), method).value == approx(2, abs=0.45)
+
+
+@pytest.mark.parametrize("method", [None, "iv.instrumental_variable"])
+def test_the_default_contrast_is_one_unit_of_any_two_numbers(method):
+    z, u, noise = np.random.default_rng(0).normal(size=(3, 3000))
+    x = 5 + 5 * (z + u > 0)
+    data = pd.DataFrame({"Z": z, "X": x, "Y": 2 * x + u + noise})
+    model = CausalModel(data, "X", "Y", "Z -> X -> Y; X <-> Y")
+    assert model.estimate_effect(model.identify_effect(), method).value == approx(2, abs=0.1)
+
+
+@pytest.mark.parametrize(("kind", "effect"), [("nde", 1), ("nie", 3)])
+def test_a_treatment_that_changes_what_the_mediator_does(kind, effect):
+    x, m, noise = np.random.default_rng(0).normal(size=(3, 4000))
+    x, m = x > 0, m + (x > 0)
+    data = pd.DataFrame({"X": x, "M": m, "Y": x + m + 2 * x * m + noise})
+    model = CausalModel(data, "X", "Y", "X -> M -> Y; X -> Y")
+    estimand = model.identify_effect(f"nonparametric-{kind}")
+    assert model.estimate_effect(estimand).value == approx(effect, abs=0.2)
+
+
+def test_an_infinite_outcome_is_refused():
+    study = studies.confounded(100)
+    study.data.loc[3, "Y"] = np.inf
+    with pytest.raises(cb.DataError, match="'Y' holds an infinite"):
+        study.estimate("backdoor.linear_regression")

@@ -228,3 +228,19 @@ def test_a_set_with_no_gaps_is_preferred():
     data = DATA.assign(C=DATA.Y.where(DATA.index < 50))
     result = estimate(data, graph=GRAPH + "; C -> Y")
     assert (result.estimand.adjustment, result.diagnostics.rows) == (("A", "B"), 400)
+
+
+def test_dates_as_text_are_times():
+    graph, data = study(s.linear, 500)
+    dates = pd.Timestamp("2024-01-01") + pd.to_timedelta((100 * data.A).round(), unit="D")
+    text, times = (
+        cb.estimate(graph, data.assign(A=each), "X", "Y").value
+        for each in (dates.dt.strftime("%Y-%m-%d"), dates)
+    )
+    assert text == pytest.approx(times)
+
+
+def test_a_default_value_far_from_the_dose_is_refused():
+    graph, data = study(s.dose, 200)
+    with pytest.raises(cb.QueryError, match="control value is 0 by default"):
+        cb.estimate(graph, data, "X", "Y", treatment_value=101)

@@ -51,6 +51,7 @@ def read(tmp_path):
         "Survey, wave one, final\n\n" + CSV,
         "# made by a script, v2, in May\n# do not edit\n" + CSV.replace("51", "# late\n51"),
         CSV.replace("29", "age,pay,é\n29"),
+        CSV + "Total,1200.25,\nMean:,600.125,\n\nSource: the office\n",
     ],
 )
 def test_a_file_as_people_save_it_gives_the_clean_table(read, text):
@@ -181,3 +182,7 @@ def test_nodes_find_their_columns():
     assert hide_unmeasured(cb.graph([("U", "x"), (1, "x")], latents=[1]), table).latents == {"U", 1}
     with pytest.raises(cb.DataError, match="'Blood pressure' differs"):
         find_columns(table, ["blood_pressure"])
+
+
+def test_a_category_named_total_is_data(read):
+    assert len(read("surgery,days\ntotal,9\npartial,4\ntotal,8\n")) == 3

@@ -17,6 +17,7 @@ MISSING = ["", "*", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "<NA>
 _NO_NUMBER = {".", "-", "--", "\u2013", "\u2014", "none", "null", "na", "n/a", "n.a.", "nan"}
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _COMMENTS = ("#", "//")
+_SUMMARY = r"((grand )?totals?|sum|mean|average):?"
 _SPACES = " '\u00a0\u202f\u2019"
 _NUMBER = {
     mark: re.compile(
@@ -149,7 +150,7 @@ def _is_data(row: list[str]) -> bool:
 
 
 def _without_notes(body: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """Drop comments, repeats of the header, and lines of text under a column of numbers."""
+    """Drop comments, repeats of the header, and the totals and lines of text under the data."""
     start = next((place for place, name in enumerate(names) if name), 0)
     if body.empty or (first := body.iloc[:, start]).dtype.kind != "O":
         return body
@@ -163,7 +164,11 @@ def _without_notes(body: pd.DataFrame, names: list[str]) -> pd.DataFrame:
         repeats &= (
             not name or not repeats.any() or body.iloc[:, place].astype(str).str.strip().eq(name)
         )
-    return body[~(notes | repeats)]
+    body, text = body[~(notes | repeats)], text[~(notes | repeats)]
+    # A word such as "total" that also occurs higher up is a category.
+    summaries = text.tail(4).str.fullmatch(_SUMMARY, case=False, na=False)[::-1].cummin()
+    labels = text.tail(int(summaries.sum()))
+    return body if text.isin(labels).sum() > len(labels) else body.drop(labels.index)
 
 
 def _typed(column: pd.Series, name: str, decimal: str | None) -> pd.Series:

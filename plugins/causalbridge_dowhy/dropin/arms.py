@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+import warnings
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -17,12 +18,18 @@ from dowhy.causal_estimators.propensity_score_stratification_estimator import (
 from dowhy.causal_estimators.propensity_score_weighting_estimator import (
     PropensityScoreWeightingEstimator,
 )
+from scipy.spatial import KDTree
 
 import causalbridge as cb
 from causalbridge.plugin import Name
 from causalbridge_dowhy.dropin.estimator import Estimator, require_usable
 
 _OPPOSITE = {"ate": "ate", "att": "atc", "atc": "att"}
+_TUNING = {
+    *("propensity_score_model", "propensity_score_column", "min_ps_score", "max_ps_score"),
+    *("num_strata", "clipping_threshold"),
+}
+_IMBALANCE = 0.1
 
 
 class Arms(Estimator):
@@ -56,9 +63,11 @@ class Arms(Estimator):
             raise cb.QueryError("This method takes 'ate', 'att' or 'atc' as target_units.")
         sign = 1 if pair == self._levels else -1
         rows = self._rows(data, self._target_estimand.get_adjustment_set())
+        asked = self._treatment_value, self._control_value, target
         theirs = super(Estimator, self).estimate_effect(
             self._recoded(rows), target_units=target if sign > 0 else _OPPOSITE[target]
         )
+        self.update_input(*asked)
         # DoWhy's interpreters read the scores and strata that it adds to the table.
         return sign * theirs.value, theirs.params | {"data": theirs._data.assign(**{x: rows[x]})}
 
@@ -75,21 +84,62 @@ class Arms(Estimator):
 
 
 class _Propensity(Arms):
+    """By default DoWhy shrinks the coefficients of small columns, clips scores and drops strata.
+
+    Its number is kept unless that moves it beyond noise from the same estimator without them.
+    """
+
+    native_method: ClassVar[str]
+
+    def _estimate(self, data: pd.DataFrame) -> tuple[Any, dict[str, Any]]:
+        if self._is_refit and self._params.get("is_native"):
+            return self._native(data).value, {}
+        value, more = super()._estimate(data)
+        if self._is_refit or not _TUNING.isdisjoint(self._params):
+            return value, more
+        native, rows = self._native(data), self._recoded(more["data"])
+        (x,), y = native.estimand.x, native.estimand.y
+        noise = max(native.standard_error, np.linalg.norm(rows.groupby(x)[y].sem()))
+        self._params["is_native"] = abs(value - native.value) > 2 * noise
+        if self._params["is_native"]:
+            warnings.warn(
+                f"DoWhy's default penalty and trimming would give {value:.4g}. "
+                f"The native estimator, which has neither, gives {native.value:.4g} and is used.",
+                stacklevel=2,
+            )
+            return native.value, more | {"native": native}
+        return value, more
+
+    def _native(self, data: pd.DataFrame) -> Any:
+        estimand = self._target_estimand
+        return cb.estimate(
+            None,
+            self._rows(data, covariates := estimand.get_adjustment_set()),
+            estimand.treatment_variable,
+            estimand.outcome_variable,
+            self.native_method,
+            adjust=covariates,
+            treatment_value=self._treatment_value,
+            control_value=self._control_value,
+            target=self._target_units,
+            diagnostics=not self._is_refit,
+        )
+
     def estimate_propensity_score_column(self, data: pd.DataFrame) -> None:
         """Score these rows. DoWhy scores those that it was fitted on."""
         data[self.propensity_score_column] = self.predict_proba(data)[:, 1]
 
 
 class PropensityMatching(_Propensity, PropensityScoreMatchingEstimator):
-    pass
+    native_method = "matching"
 
 
 class PropensityStratification(_Propensity, PropensityScoreStratificationEstimator):
-    pass
+    native_method = "stratification"
 
 
 class PropensityWeighting(_Propensity, PropensityScoreWeightingEstimator):
-    pass
+    native_method = "weighting"
 
 
 class DoublyRobust(Arms, DoublyRobustEstimator):
@@ -107,6 +157,9 @@ class DistanceMatching(Arms, DistanceMatchingEstimator):
         self._fit_params = params
         rows = self._rows(data, self._target_estimand.get_adjustment_set())
         points = self._observed_common_causes.set_axis(rows.index).astype(float)
+        if "distance_metric" not in self._params:
+            treated = rows[self._target_estimand.treatment_variable[0]] == self._levels[1]
+            points = _in_fair_units(points, treated.to_numpy(bool))
         if exact := params.get("exact_match_cols"):
             cells = rows.groupby(exact, observed=True, dropna=False)
             if (cells[self._target_estimand.treatment_variable[0]].nunique() < 2).any():
@@ -117,3 +170,17 @@ class DistanceMatching(Arms, DistanceMatchingEstimator):
             points["exact match"] = cells.ngroup() * (1 + np.ptp(points.to_numpy(), axis=0).sum())
         self._observed_common_causes = points
         return self
+
+
+def _in_fair_units(points: pd.DataFrame, treated: Any) -> pd.DataFrame:
+    """The points standardised, if in their own units a small column would go unmatched."""
+    standard = points / points.std().replace(0, 1)
+
+    def imbalance(space: pd.DataFrame) -> float:
+        gaps = []
+        for arm in treated, ~treated:
+            nearest = KDTree(space[~arm]).query(space[arm])[1]
+            gaps.append(standard[arm].mean() - standard[~arm].iloc[nearest].mean())
+        return float(np.abs(gaps).max())
+
+    return standard if imbalance(points) > imbalance(standard) + _IMBALANCE else points

@@ -72,7 +72,6 @@ class Estimator(CausalEstimator):
             require_choice("target_units", settled[2], ("ate", "att", "atc"))
         self.update_input(*settled)
         value, more = self._estimate(data)
-        self.update_input(*settled)
         estimand = self._target_estimand
         estimate = Estimate(
             more.pop("data", data),
@@ -123,11 +122,14 @@ def require_usable(rows: pd.DataFrame, estimand: Any) -> None:
             raise cb.DataError(f"The treatment {name!r} is constant. Give data in which it varies.")
     if not is_numeric(rows[y := estimand.outcome_variable[0]]):
         raise cb.DataError(f"The outcome {y!r} is not numeric. Give it as numbers, or 0 and 1.")
+    for name in [*estimand.treatment_variable, y, *estimand.get_adjustment_set()]:
+        if rows[name].dtype.kind == "f" and np.isinf(rows[name]).any():
+            raise cb.DataError(f"Column {name!r} holds an infinite value. Mend or blank it.")
     for name in estimand.get_adjustment_set():
         if not is_numeric(rows[name]) and rows[name].nunique() > max(len(rows) / 2, 12):
             raise cb.DataError(
-                f"Column {name!r} holds text, such as {rows[name].iloc[0]!r}, that differs in most "
-                "rows. Make it numeric, or merge its categories."
+                f"Column {name!r} has the type {rows[name].dtype}, so it is taken as categories, "
+                "but it differs in most rows. Make it numeric, or merge its categories."
             )
 
 

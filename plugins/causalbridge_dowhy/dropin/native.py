@@ -78,9 +78,9 @@ class NativeEstimator(Estimator):
             options["instruments"] = estimand.instrumental_variables
             options["adjust"], target = estimand.instruments_given + added, "ate"
         values = self._treatment_value, self._control_value
-        # DoWhy's default, 1 against 0, gives way to the engine's if the data is nowhere near it.
-        if list(map(str, values)) != ["1", "0"] or all(_spans_default(data[name]) for name in x):
-            options["treatment_value"], options["control_value"] = values
+        if list(map(str, values)) == ["1", "0"]:
+            values = tuple(zip(*(_one_unit(data[name]) for name in x), strict=True))
+        options["treatment_value"], options["control_value"] = values
         first = not (self._is_refit or self._results)
         return cb.estimate(
             graph, data, x, y, method,
@@ -131,5 +131,11 @@ class NoEffect(Estimator):
         return {"p_value": 1.0}
 
 
-def _spans_default(column: pd.Series) -> bool:
-    return bool(column.min() <= 0 and column.max() >= 1) if is_numeric(column) else False
+def _one_unit(column: pd.Series) -> tuple[Any, Any]:
+    """DoWhy's default of 1 against 0, moved to where the data is. None leaves it to the engine."""
+    if not is_numeric(column):
+        return None, None
+    least, most = float(column.min()), float(column.max())
+    if least <= 0 and most >= 1:
+        return 1, 0
+    return (least + 1, least) if column.nunique() == 2 else (None, None)

@@ -161,11 +161,8 @@ class _Regression(Estimator):
         if not names:
             raise cb.QueryError("There is no effect modifier. Name one in effect_modifiers.")
         rows, model = self._prepared(data, self._effect_modifier_names), self
-        if self._loose_modifiers:
-            plain, fuller = self.model, self._fuller.model
-            freedom = max(fuller.df_model - plain.df_model, 1)
-            if chdtrc(freedom, max(2 * (fuller.llf - plain.llf), 0)) < 0.001:
-                model = self._fuller
+        if self._loose_modifiers and fits_better(self._fuller.model, self.model):
+            model = self._fuller
         treated, control = (
             np.asarray(model.interventional_outcomes(rows, value))
             for value in (self._treatment_value, self._control_value)
@@ -204,3 +201,9 @@ class LinearRegression(_Regression, LinearRegressionEstimator):
 
 class GeneralizedLinearModel(_Regression, GeneralizedLinearModelEstimator):
     pass
+
+
+def fits_better(fuller: Any, plain: Any) -> bool:
+    """Whether the added terms of a statsmodels fit gain more likelihood than chance would give."""
+    freedom = max(fuller.df_model - plain.df_model, 1)
+    return bool(chdtrc(freedom, max(2 * (fuller.llf - plain.llf), 0)) < 0.001)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -12,15 +13,20 @@ from dowhy.causal_identifier import EstimandType
 
 import causalbridge as cb
 from causalbridge.plugin import Name
-from causalbridge_dowhy.dropin.estimator import Estimator
-from causalbridge_dowhy.dropin.regression import GeneralizedLinearModel, LinearRegression
+from causalbridge_dowhy.dropin.estimator import Estimator, chosen_rows
+from causalbridge_dowhy.dropin.regression import (
+    GeneralizedLinearModel,
+    LinearRegression,
+    fits_better,
+)
 
 
 class TwoStage(Estimator):
     """DoWhy's two-stage regression, for any number of mediators and any treatment values.
 
     The indirect effect sums, over the mediators, the change that the treatment makes in each times
-    the effect of one more unit of it. The direct effect is the rest of the total.
+    the effect of one more unit of it. The direct effect is the rest of the total. If the treatment
+    clearly changes that second effect, the indirect effect is the one under treatment (Pearl 2001).
     """
 
     def fit(self, data: pd.DataFrame, effect_modifier_names: list[Name] | None = None) -> Self:
@@ -37,6 +43,11 @@ class TwoStage(Estimator):
         rows, mediators = self._prepared(data, warn=True)
         self._first = [self._stage("first", rows, x, [name], before) for name in mediators]
         self._second = self._stage("second", rows, mediators, y, after)
+        self._interacts = False
+        if isinstance(self._second, _MENDED) and set(x) <= set(after):
+            fuller = self._stage("second", rows, mediators, y, after, x)
+            if fits_better(fuller.model, self._second.model):
+                self._second, self._interacts = fuller, True
         steps = " + ".join(str(stage.symbolic_estimator) for stage in self._first)
         self.symbolic_estimator = f"({steps})*({self._second.symbolic_estimator})"
         self._total = None
@@ -58,6 +69,13 @@ class TwoStage(Estimator):
         target = self._target_units
         # The treated are not the rows whose mediator is 1, so the second stage takes all rows.
         wider = "ate" if isinstance(target, str) else target
+        estimand = self._target_estimand
+        if self._interacts and estimand.identifier_method == "mediation":
+            x = estimand.treatment_variable
+            wider = chosen_rows(rows, wider) if callable(wider) else wider
+            wider = (rows if isinstance(wider, str) else wider).assign(
+                **dict(zip(x, np.broadcast_to(values[0], len(x)).tolist(), strict=True))
+            )
         units = np.eye(len(mediators)).tolist() if len(mediators) > 1 else [1]
         indirect = sum(
             effect(first, *values, target) * effect(self._second, unit, 0, wider)
@@ -76,7 +94,13 @@ class TwoStage(Estimator):
         return rows.assign(**mediators), list(mediators)
 
     def _stage(
-        self, which: str, rows: pd.DataFrame, x: list[Name], y: list[Name], given: list[Name]
+        self,
+        which: str,
+        rows: pd.DataFrame,
+        x: list[Name],
+        y: list[Name],
+        given: list[Name],
+        modifiers: Sequence[Name] = (),
     ) -> Any:
         estimand = copy.deepcopy(self._target_estimand)
         estimand.treatment_variable, estimand.outcome_variable = x, y
@@ -89,7 +113,7 @@ class TwoStage(Estimator):
             ours = (each for each in _MENDED if issubclass(each, model))
             stage = next(ours, model)(estimand, **self._params)
         stage.need_conditional_estimates = False
-        return stage.fit(rows, effect_modifier_names=self._effect_modifier_names)
+        return stage.fit(rows, effect_modifier_names=[*self._effect_modifier_names, *modifiers])
 
 
 _MENDED = LinearRegression, GeneralizedLinearModel

@@ -175,6 +175,12 @@ def _pair(
     coded = not as_dose and len(levels) <= 5 and levels == list(range(len(levels))) and levels
     if a is None and b is None and not coded:
         return None
+    usual, role = (1.0, "treatment") if a is None else (0.0, "control")
+    if not sample[name].min() <= usual <= sample[name].max():
+        raise QueryError(
+            f"The {role} value is {usual:g} by default, and {name!r} is never near that. Give both "
+            "the treatment value and the control value."
+        )
     return 1.0 if a is None else a, 0.0 if b is None else b
 
 

@@ -141,6 +141,10 @@ def _numbers(name: Name, column: pd.Series) -> Array | None:
         words = np.isnan(parsed)
         if not words.any():
             return np.append(parsed, np.nan)[codes]
+        if words.all() and len(cells) > FEW_LEVELS:
+            dates = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)
+            if not dates.hasnans:
+                return np.append((dates - dates.min()).total_seconds(), np.nan)[codes]
         stray = np.append(words, False)[codes]
         many = (~words).sum() > max(0 if (parsed[~words] % 1).any() else FEW_LEVELS, words.sum())
         if not words.all() and (many or stray.mean() < 0.02):
