@@ -34,22 +34,33 @@ def add_identification(found: Findings, wish: Wish) -> None:
     """The estimand and its proof; or why there is none, and a path that shows it."""
     graph, x, y = found.graph, found.x, (found.y,)
     with found.attempt("estimand"):
-        members = class_of(graph, x, y)
-        found.unsettled = list(members.unsettled(x, y))
-        try:
-            found.estimand = choose_estimand(graph, wish)
-        except NotIdentifiable:
-            z = wish.adjustment if wish.mediators is None and wish.instruments is None else None
-            if found.unsettled:
-                found.witness = members.unsettled_path(x, y)
-            elif z is not None and (mistake := adjustment_mistake(graph, x, y, z)):
-                found.refused, found.witness = z, mistake.path
-            else:
-                found.witness = obstacle(graph, x, y)
-            raise
+        found.unsettled = list(class_of(graph, x, y).unsettled(x, y))
+    if "estimand" in found.gaps:
+        return
+    try:
+        found.estimand, found.verdict = choose_estimand(graph, wish), "identified"
+    except NotIdentifiable as error:
+        found.gaps["estimand"] = str(error)
+        _add_obstacle(found, wish)
     if graph.kind in CAUSAL or (graph.kind in PATTERNS and found.estimand):
         with found.attempt("proof"):
             _add_proof(found)
+
+
+def _add_obstacle(found: Findings, wish: Wish) -> None:
+    graph, x, y = found.graph, found.x, (found.y,)
+    if found.unsettled:
+        found.verdict, found.witness = "unsettled", class_of(graph, x, y).unsettled_path(x, y)
+        return
+    z = wish.adjustment if wish.mediators is None and wish.instruments is None else None
+    if z is not None and (mistake := adjustment_mistake(graph, x, y, z)):
+        found.verdict, found.refused, found.witness = "refused", z, mistake.path
+    elif wish != Wish(x, found.y, gappy=wish.gappy):
+        found.verdict = "refused"
+    else:
+        complete = graph.kind in (*CAUSAL, *PATTERNS)
+        found.verdict = "unidentifiable" if complete else "no set"
+        found.witness = obstacle(graph, x, y)
 
 
 def _add_proof(found: Findings) -> None:
@@ -115,6 +126,8 @@ def add_edits(
     if found.estimand:
         usable = table is not None and "estimate" not in found.gaps
         with_data = {"data": table, "estimates": _REMEDIES, **options} if usable else {}
+        if found.estimand.strategy == "adjustment":  # Missing values may have swayed the choice.
+            chosen = {**chosen, "adjust": found.estimand.adjustment}
         with found.attempt("edits"):
             found.edits = edge_sensitivity(found.graph, found.x, found.y, **chosen, **with_data)
 

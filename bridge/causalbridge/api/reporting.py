@@ -10,11 +10,13 @@ from os.path import expanduser, isfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from causalbridge.api import report_parts
 from causalbridge.api.discovery import discover
 from causalbridge.api.estimation import question
+from causalbridge.backends.columns import graph_for_columns
 from causalbridge.backends.conversion import graph as as_graph
 from causalbridge.backends.descriptors import Backend
 from causalbridge.crosscheck.battery import named_effect
@@ -94,14 +96,16 @@ def report(
     python = python if isinstance(python, str) else list(python)
     workers_for(backends, python)
 
-    found, table = _subject(g, data, x, y, discovery, options)
+    found, table, wish = _subject(g, data, x, y, discovery, options)
     files = [each for each in (g, data) if _is_file(each)] if sources is None else sources
     found.sources = [_source(Path(file).expanduser()) for file in files]
     sets = [None if s is None else as_names(s) for s in (adjust, frontdoor, instruments)]
     found.graph.flat.checked(found.x, found.y, *(each or () for each in sets))
     chosen = {"method": method, "adjust": sets[0], "frontdoor": sets[1], "instruments": sets[2]}
 
-    wish = Wish(found.x, found.y, strategy, sets[0], sets[1], sets[2])
+    wish = replace(
+        wish, strategy=strategy, adjustment=sets[0], mediators=sets[1], instruments=sets[2]
+    )
     report_parts.add_identification(found, wish)
     if table is not None:
         report_parts.add_estimates(found, table, chosen, options)
@@ -116,7 +120,7 @@ def report(
 
 def _subject(
     g: Any, data: Any, x: Names | None, y: Names | None, discovery: Any, options: dict[str, Any]
-) -> tuple[Findings, pd.DataFrame | None]:
+) -> tuple[Findings, pd.DataFrame | None, Wish]:
     """The graph, the effect and the table that the page is about."""
     gaps: dict[str, str] = {}
     if g is None:
@@ -128,20 +132,22 @@ def _subject(
         g = _learnt(data, discovery, options, gaps)
     elif discovery is not None:
         raise QueryError("A graph is given, so none is discovered. Leave out one or the other.")
-    stated = graph = as_graph(g)
+    table = None if data is None else as_table(data)
+    stated = graph = as_graph(g) if table is None else graph_for_columns(g, list(table))
     xs, ys = named_effect(graph, x, y)
     if len(ys) > 1:
         raise QueryError("A report is about one outcome. Make one for each.")
-    table = None
-    if data is not None:
-        measured, table, _ = question(graph, data, xs, ys, ())
+    wish = Wish(xs, ys[0])
+    if table is not None:
+        measured, table, wish = question(
+            graph, data if isinstance(data, np.ndarray) else table, xs, ys, ()
+        )
         graph = measured or graph
-    graph.flat.require_effect(xs, ys)
     found = Findings(graph.replace(treatments=xs, outcomes=ys), xs, ys[0], gaps=gaps)
     found.shape = None if table is None else table.shape
     found.unmeasured = ordered(graph.latents - stated.latents)
     found.discovery = g if isinstance(g, Discovery) else None
-    return found, table
+    return found, table, wish
 
 
 def _learnt(

@@ -1,5 +1,6 @@
 """A scene with its measures: a box for each node and a curve for each edge."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from causalbridge.graph.edges import Edge
@@ -21,7 +22,8 @@ class Figure(NamedTuple):
 def measure(scene: Scene, direction: Direction | None) -> Figure:
     place = {name: k for k, name in enumerate(scene.nodes)}
     links = [(place[a], mark, place[b]) for a, mark, b in scene.edges]
-    shapes = [_shape(name, tags) for name, tags in scene.nodes.items()]
+    degrees = Counter(name for edge in scene.edges for name in edge[::2])
+    shapes = [_shape(name, tags, degrees[name]) for name, tags in scene.nodes.items()]
     halves = [shape.half for shape in shapes]
     if scene.positions and direction is None:
         placement = as_saved(halves, links, {place[n]: at for n, at in scene.positions.items()})
@@ -34,8 +36,10 @@ def measure(scene: Scene, direction: Direction | None) -> Figure:
     )
 
 
-def _shape(name: Name, tags: list[str]) -> Box:
+def _shape(name: Name, tags: list[str], degree: int) -> Box:
     lines, style = labels.lines(name), look(tags)
     height = len(lines) * labels.LINE_HEIGHT / 2 + 8.5 + 2 * style.double
+    height = max(height, min(3.6 * degree - 3, 30))  # A busy node needs rim for its edges' marks.
     width = max(map(labels.width, lines)) / 2 + 11 + 2 * style.double
-    return Box(0j, complex(max(width, height), height), 1 if style.square else min(height, 19))
+    radius = 1 if style.square else 19 if lines[1:] else height
+    return Box(0j, complex(max(width, height), height), radius)

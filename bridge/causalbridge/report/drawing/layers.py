@@ -3,7 +3,6 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from graphlib import CycleError, TopologicalSorter
 from itertools import accumulate, combinations, pairwise
 from statistics import fmean
 from typing import Literal, NamedTuple, TypeAlias
@@ -17,8 +16,7 @@ Direction: TypeAlias = Literal["right", "down"]
 Link: TypeAlias = tuple[int, Mark, int]
 Pair: TypeAlias = tuple[int, int]
 
-_PAGE = 860 + 560j
-"""The direction is the one in which the picture has to shrink less to fit this."""
+_PAGE = 860 + 840j
 _SPACING = 100
 _BROAD = 400
 
@@ -52,26 +50,39 @@ def layered(
     def placed(way: Direction) -> Placement:
         return _packed([*(_sized(grid, halves, way) for grid in grids), *lone], halves)
 
-    def shrinkage(placement: Placement) -> float:
+    def misfit(placement: Placement) -> float:
         low, high = placement.extent(halves)
-        return max((high - low).real / _PAGE.real, (high - low).imag / _PAGE.imag / 1.5, 1)
+        return shrinkage(high - low)
 
-    return placed(direction) if direction else min(placed("right"), placed("down"), key=shrinkage)
+    return placed(direction) if direction else min(placed("right"), placed("down"), key=misfit)
+
+
+def shrinkage(size: complex) -> float:
+    """By what factor a picture has to shrink to fit a page."""
+    return max(size.real / _PAGE.real, size.imag / _PAGE.imag, 1)
 
 
 def _forwards(count: int, links: Sequence[Link]) -> list[Pair]:
     """Each joined pair once, in an order with no cycle that follows the arrows where it can."""
-    earlier: dict[int, list[int]] = {node: [] for node in range(count)}
+    earlier: list[set[int]] = [set() for _ in range(count)]
+    beside: list[set[int]] = [set() for _ in range(count)]
     for a, mark, b in links:
+        beside[a].add(b)
+        beside[b].add(a)
         if mark in ("->", "o->"):
-            earlier[b].append(a)
-    while True:
-        try:
-            order = {node: k for k, node in enumerate(TopologicalSorter(earlier).static_order())}
-            break
-        except CycleError as error:  # Two graphs in one picture may disagree.
-            a, b = error.args[1][:2]
-            earlier[b].remove(a)
+            earlier[b].add(a)
+    order: dict[int, int] = {}
+
+    # Where no arrow decides, grow outwards from the busiest node, so that a tree looks like one.
+    # Causes are only counted, since two graphs in one picture may make a cycle.
+    def urgency(node: int) -> tuple[int, bool, int]:
+        return len(earlier[node]), order.keys().isdisjoint(beside[node]), -len(beside[node])
+
+    for place in range(count):
+        first = min((node for node in range(count) if node not in order), key=urgency)
+        order[first] = place
+        for other in beside[first]:
+            earlier[other].discard(first)
     return list(dict.fromkeys((a, b) if order[a] < order[b] else (b, a) for a, _, b in links))
 
 

@@ -1,13 +1,12 @@
 """SVG as PNG."""
 
-import re
 import unicodedata
 from collections.abc import Iterable
 
 from resvg_py import svg_to_bytes
 
 from causalbridge.errors import FormatError
-from causalbridge.report.drawing.svg import document, text
+from causalbridge.report.drawing.svg import document, extent, text
 
 _ZOOM = 2
 _MOST_PIXELS = 40e6
@@ -17,7 +16,7 @@ _UNASSIGNED = "\U000efffd"
 def png(svg: str, words: Iterable[str]) -> bytes:
     """`svg` at twice its size, or less if it is huge. Raises if the fonts cannot spell `words`."""
     _require_fonts(words)
-    width, height = map(int, re.findall(r"\d+", svg.partition("viewBox=")[2][:40])[2:4])
+    width, height = extent(svg)
     return svg_to_bytes(svg, zoom=min(_ZOOM, (_MOST_PIXELS / width / height) ** 0.5))
 
 

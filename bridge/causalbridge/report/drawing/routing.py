@@ -27,6 +27,8 @@ _BOW = 0.35
 """The bend at which a bidirected edge is drawn by custom."""
 _DETOUR = 8
 """The cost of a course that is no arc, where a crossing costs about 1."""
+_TURN = 6
+"""The cost of each radian by which such a course turns."""
 
 
 def route(
@@ -78,7 +80,9 @@ class _Router:
                 )
         if least > _DETOUR:
             for corners in self._detours(a, b, needed=least == np.inf):
-                for cost, radius in enumerate((np.inf, 80, 40, 20, 8, 0), _DETOUR + len(corners)):
+                base = _DETOUR + _TURN * _turning([start, *corners, end])
+                for step, radius in enumerate((np.inf, 80, 40, 20, 8, 0)):
+                    cost = base + 2 * step
                     if cost >= least or consider(self._curve(a, corners, b, radius), cost):
                         break
         points = sample(best)
@@ -107,7 +111,7 @@ class _Router:
         if (a, b) in self.lanes:
             lane = self.lanes[a, b]
             yield self._taut(a, lane, b)
-            yield [(p + q) / 2 for p, q in zip(lane[1::2], lane[2::2], strict=False)]
+            yield self._slack(a, lane, b)
             yield lane
             for shift in (8, -8) if self.twins[frozenset((a, b))] else ():
                 yield [p + 2j * shift * unit(lane[-1] - lane[0]) for p in lane]
@@ -124,6 +128,18 @@ class _Router:
             if not self._sees(kept[-1], following, (a, b), _MARGIN + 4):
                 kept.append(point)
         return kept[1:]
+
+    def _slack(self, a: int, lane: list[complex], b: int) -> list[complex]:
+        """A point of `lane` in each layer, each eased towards its neighbours while it has room."""
+        middles = [(p + q) / 2 for p, q in zip(lane[1::2], lane[2::2], strict=False)]
+        way = [self.boxes[a].centre, *middles, self.boxes[b].centre]
+        for k in [*range(1, len(way) - 1)] * 3:
+            eased = (way[k - 1] + 2 * way[k] + way[k + 1]) / 4
+            if self.obstacles.clear(
+                sample(rounded([way[k - 1], eased, way[k + 1]]), 12), 2 * _MARGIN, (a, b)
+            ):
+                way[k] = eased
+        return way[1:-1]
 
     def _shortest(self, a: int, b: int) -> list[complex]:
         """A short way by the corners of the boxes, by A*. A leg is checked only when it is due."""
@@ -149,6 +165,13 @@ class _Router:
                         queue, (further + 1.5 * abs(end - spot), next(order), further, [*way, spot])
                     )
         return []
+
+
+def _turning(corners: Sequence[complex]) -> float:
+    """The angles at the `corners`, in all. Turning back and forth counts double."""
+    legs = np.diff(np.array(corners))
+    angles = np.angle(legs[1:] * legs[:-1].conj())
+    return float(2 * abs(angles).sum() - abs(angles.sum()))
 
 
 def _cells(points: Points) -> list[complex]:

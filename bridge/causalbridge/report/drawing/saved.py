@@ -1,15 +1,15 @@
-"""Placing nodes where a file says. Its units are arbitrary, so only the proportions are kept."""
+"""Placing nodes where a file says. Its units are arbitrary, so the picture is scaled."""
 
 import cmath
 from collections.abc import Mapping, Sequence
-from itertools import combinations, count
+from itertools import count
 
 import numpy as np
 
-from causalbridge.report.drawing.geometry import bounds
-from causalbridge.report.drawing.layers import Link, Placement
+from causalbridge.report.drawing.geometry import Points, bounds
+from causalbridge.report.drawing.layers import Link, Placement, shrinkage
 
-_ROOM = 44 + 36j
+_ROOM = 38 + 30j
 """What two boxes would like between them, so that an arrow fits."""
 _LEAST_ROOM = 24 + 24j
 _GOLDEN_ANGLE = 2.39996
@@ -43,17 +43,28 @@ def as_saved(
 
 
 def _scaled(halves: Sequence[complex], saved: Mapping[int, complex]) -> dict[int, complex]:
+    """In proportion if that fits a page. If not, one axis is squeezed, as dagitty does."""
     largest = max(max(abs(at.real), abs(at.imag)) for at in saved.values()) or 1
-    low, high = bounds(at / largest for at in saved.values())
-    span = max((high - low).real, (high - low).imag) or 1
-    spots = {node: (at / largest - low) / span for node, at in saved.items()}
+    low, _ = bounds(at / largest for at in saved.values())
+    spots = np.array([at / largest - low for at in saved.values()])
+    sizes = np.array([halves[node] for node in saved])
+    options = (
+        _spaced(spots.real + 1j * squeeze * spots.imag, sizes)
+        for squeeze in (2 ** (k / 3) for k in sorted(range(-6, 7), key=abs))
+    )
+    _, best = min(
+        options, key=lambda each: (each[0], round(shrinkage(bounds(each[1])[1] + 100), 1))
+    )
+    return dict(zip(saved, best.tolist(), strict=True))
 
-    def scale_to_part(a: int, b: int) -> float:
-        need, apart = halves[a] + halves[b] + _ROOM, spots[a] - spots[b]
-        return 1 / max(abs(apart.real) / need.real, abs(apart.imag) / need.imag, 1e-9)
 
+def _spaced(spots: Points, halves: Points) -> tuple[int, Points]:
+    """How many pairs of boxes stay crowded; and `spots`, enlarged until the others have room."""
+    spots = spots / (max(spots.real.max(), spots.imag.max()) or 1)
+    a, b = np.triu_indices(len(spots), 1)
+    need, apart = halves[a] + halves[b] + _ROOM, spots[a] - spots[b]
+    scales = 1 / np.maximum(abs(apart.real) / need.real, abs(apart.imag) / need.imag).clip(1e-9)
     # Two nodes that nearly coincide are nudged apart, and must not blow up the whole picture.
-    most = 7 * sum(abs(halves[node] + _ROOM) for node in spots) / len(spots) ** 0.5
-    needed = (scale_to_part(a, b) for a, b in combinations(spots, 2))
-    scale = max([100 * len(spots) ** 0.5, *(each for each in needed if each <= most)])
-    return {node: scale * spot for node, spot in spots.items()}
+    most = 7 * abs(halves + _ROOM).sum() / len(spots) ** 0.5
+    scale = scales[scales <= most].max(initial=100 * len(spots) ** 0.5)
+    return int((scales > most).sum()), spots * scale

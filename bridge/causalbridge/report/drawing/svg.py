@@ -52,6 +52,12 @@ def document(parts: Iterable[str], size: complex, description: str) -> str:
     )
 
 
+def extent(svg: str) -> tuple[int, int]:
+    """The width and height of a `document`."""
+    width, height = str(svg).partition('viewBox="0 0 ')[2].partition('"')[0].split()
+    return int(width), int(height)
+
+
 def render(figure: Figure, legend: bool, title: str | None) -> str:
     scene = figure.scene
     low, high = bounds(

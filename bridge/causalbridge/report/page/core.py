@@ -61,6 +61,7 @@ class Page:
         parts = {name: getattr(found, name) for name in names}
         return {
             "conclusion": conclusion.answer,
+            "verdict": found.verdict,
             "qualifiers": conclusion.qualifiers,
             "points": [point._asdict() for point in conclusion.points],
             "x": list(found.x),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from causalbridge.errors import BridgeError
 from causalbridge.graph.core import Graph
@@ -24,6 +24,11 @@ if TYPE_CHECKING:
     from causalbridge.native.fragility import EdgeSensitivity
     from causalbridge.native.identification import Identification
     from causalbridge.native.paths import Path
+
+
+Verdict = Literal["identified", "unsettled", "refused", "unidentifiable", "no set", "no answer"]
+"""What the graph says. It refuses an analysis that was asked for and is not valid; a MAG or PAG
+may have no adjustment set; and a graph that stands for no class gives no answer."""
 
 
 class Source(NamedTuple):
@@ -45,6 +50,7 @@ class Findings:
     unmeasured: tuple[Name, ...] = ()
     discovery: Discovery | None = None
 
+    verdict: Verdict = "no answer"
     estimand: Estimand | None = None
     refused: tuple[Name, ...] | None = None
     """A set that was asked for, and is not valid."""
@@ -74,6 +80,11 @@ class Findings:
             yield
         except BridgeError as error:
             self.gaps[part] = str(error)
+
+    @property
+    def learnt(self) -> bool:
+        """Whether the graph, or a part of it, was learnt from data."""
+        return self.discovery is not None or "discovered" in self.graph.origins.values()
 
     @property
     def effect(self) -> str:

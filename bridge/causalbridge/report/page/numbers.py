@@ -29,12 +29,22 @@ def span(interval: tuple[float, float], like: Interval = None) -> str:
     return " to ".join(figure(end, like or interval) for end in interval)
 
 
+def reach(values: Iterable[float], like: Interval = None) -> str:
+    """From the least to the greatest of `values`.
+
+    >>> reach([2.0, 0.5, 1.0], (0, 1)), reach([0.0, 0.0])
+    ('0.5 to 2.0', '0')
+    """
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(figure(ordered[end], like) for end in (0, -1)))
+
+
 def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else f"{value:.2g}"
 
 
 def share(value: float) -> str:
-    return f"{value:.1%}" if 0 < value < 0.095 else f"{value:.0%}"
+    return f"{value:.{int(0 < value < 0.095)}%}".replace(".0%", "%")
 
 
 class Axis:

@@ -11,6 +11,7 @@ from causalbridge.native.classes.adjustment import adjustment_mistake
 from causalbridge.native.paths import Path
 from causalbridge.report.drawing.core import Drawing
 from causalbridge.report.drawing.scene import Scene
+from causalbridge.report.drawing.svg import extent
 from causalbridge.report.page.findings import Findings
 
 NEAR = 40
@@ -20,6 +21,10 @@ MOST_NODES, MOST_EDGES = 150, 600
 class Picture(NamedTuple):
     svg: Markup
     caption: str
+
+    @property
+    def width(self) -> int:
+        return extent(self.svg)[0]
 
 
 def main(found: Findings) -> Picture | None:

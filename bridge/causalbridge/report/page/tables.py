@@ -10,6 +10,7 @@ from causalbridge.crosscheck.rows import Row
 from causalbridge.graph.edges import show
 from causalbridge.graph.kinds import CAUSAL
 from causalbridge.graph.names import Name
+from causalbridge.native.estimation.estimand import Estimand
 from causalbridge.native.paths import Path, paths
 from causalbridge.report.checks import OUTCOMES, evidence, library
 from causalbridge.report.page.findings import Findings
@@ -39,9 +40,7 @@ def estimates(found: Findings) -> list[Line]:
     assert found.estimate
     ours = [
         Line(
-            clipped(str(each.estimand), 90)
-            if each.estimand.strategy != "formula"
-            else "the formula",
+            name_of(each.estimand),
             each.method.replace("_", " ") + ", the one reported" * (each is found.estimate),
             each.value,
             each.interval,
@@ -50,28 +49,41 @@ def estimates(found: Findings) -> list[Line]:
         for each in (found.comparison.estimates if found.comparison else [found.estimate])
     ]
     return ours + [
-        Line(
-            library(row),
-            _short(row) + f" ({row.verdict})" * (row.verdict != "right"),
-            row.answer,
-            None,
-            "library",
-        )
+        Line(library(row), _short(row), row.answer, None, "library")
         for row in found.rows
-        if row.query == "estimate" and row.backend != NATIVE and isinstance(row.answer, float)
+        if _on_the_data(row) and row.backend != NATIVE and isinstance(row.answer, float)
     ]
+
+
+def name_of(estimand: Estimand) -> str:
+    return (
+        "a formula of the do-calculus"
+        if estimand.strategy == "formula"
+        else clipped(str(estimand), 120)
+    )
+
+
+def _on_the_data(row: Row) -> bool:
+    """Libraries are also asked to estimate from a made-up model, where the answer is known."""
+    return getattr(row.question, "data", None) is not None
+
+
+def question(row: Row) -> str:
+    where = " on the data" if _on_the_data(row) else " on a known linear model"
+    return str(row.question) + where * (row.query == "estimate")
 
 
 def _short(row: Row) -> str:
     """The option that selects the estimator, or with none, the call."""
-    return [*(row.call or "").split('"')[:2]][-1]
+    call = (row.call or "").split('"')[:2][-1]
+    return call if row.verdict == "right" else f"{call} ({row.verdict})"
 
 
 def possibilities(found: Findings) -> list[Line]:
     return [
         Line(
             f"if {', '.join(map(show, each.orientations))}",
-            clipped(str(each.estimate.estimand), 90) if each.estimate else "not identifiable",
+            name_of(each.estimate.estimand) if each.estimate else "not identifiable",
             each.value,
             each.interval,
         )
@@ -139,7 +151,7 @@ def faults(rows: Sequence[Row]) -> list[list[Row]]:
 def by_question(rows: Sequence[Row]) -> dict[str, list[Row]]:
     grouped = defaultdict(list)
     for row in rows:
-        grouped[str(row.question)].append(row)
+        grouped[question(row)].append(row)
     return grouped
 
 

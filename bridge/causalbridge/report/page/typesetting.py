@@ -17,12 +17,14 @@ _ARROWS = {
     "<-o": "\N{LEFTWARDS ARROW}o",
 }
 _MARK = re.compile(rf"(?<= )({'|'.join(_ARROWS)})(?= )")
+_BRACKETS = {ord(bracket): f"&#{ord(bracket)};" for bracket in "(){}"}
+_TERM = re.compile(r"P\((?:[^()]|\([^()]*\))*\)")
 _FOR_PROGRAMMERS = re.compile(r" Raise \w+=[^.]*\.|(, which is)? in \.[a-z]+\b")
 
 
 def _name(name: Name) -> str:
-    # With no brace left in a name, those that remain in a formula are all the printer's.
-    return f"<var>{escape(printable(name))}</var>".replace("{", "&#123;").replace("}", "&#125;")
+    # With no bracket left in a name, those that remain in a formula are all the printer's.
+    return f"<var>{escape(printable(name))}</var>".translate(_BRACKETS)
 
 
 HTML = Style(
@@ -39,6 +41,7 @@ HTML = Style(
 
 def typeset(line: str) -> Markup:
     """A formula that was printed in the style `HTML`."""
+    line = _TERM.sub(r'<span class="term">\g<0></span>', line)
     return Markup(line.replace("_{", "<sub>").replace("}", "</sub>").replace("'", "\N{PRIME}"))
 
 
