@@ -39,7 +39,7 @@ def test_a_sweep_with_a_bootstrap_a_reference_and_an_output(capsys, data):
 
 def test_methods_side_by_side(capsys, data):
     status, text = run(capsys, data, "--drop", "id", "--method", "pc,ges,lingam")
-    assert (status, text.split()[2:5]) == (0, ["pc", "ges", "direct-lingam"])
+    assert (status, text.split()[1:4]) == (0, ["pc", "ges", "direct-lingam"])
 
 
 def test_check_adds_a_row_for_the_library(capsys, data):

@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 import causalbridge as cb
-from causalbridge.native.discovery.dataset import prepare
 from causalbridge.native.discovery.independence import choose_test
+from causalbridge.native.discovery.preparation import prepare
 from causalbridge.native.discovery.testing import NOBODY, Jobs
 from tests.support.simulated import five_nodes
 
@@ -55,6 +55,14 @@ def test_counting_tests_sum_over_strata(given, test, form, gaps):
     found = cb.independence_test(table, "A", "B", list(given), test=test)
     assert (found.statistic, found.dof, found.rows) == pytest.approx((statistic, dof, len(rows)))
     assert found.p_value == pytest.approx(stats.chi2.sf(statistic, dof))
+
+
+def test_the_continuity_correction_is_scipys():
+    table = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (60, 2)), columns=["X", "Y"])
+    test = choose_test(prepare(table), "chi-square")
+    test.yates = True
+    right = stats.chi2_contingency(pd.crosstab(table.X, table.Y), correction=True)
+    assert test.one(0, 1).statistic == pytest.approx(right.statistic)
 
 
 def test_the_mixed_test_is_an_analysis_of_covariance():

@@ -32,6 +32,12 @@ A C
         ({"K": lambda t: 32 + 1.8 * t.B}, "'B', 'K' are duplicates"),
         ({"J": lambda t: t.A > 0, "K": lambda t: np.where(t.A > 0, "n", "y")}, "'J', 'K' are dup"),
         ({"K": lambda t: (t.A - 2 * t.E).round(7)}, "columns 'A', 'E', 'K' are collinear"),
+        ({"K": lambda t: (t.A + t.B).round(2)}, "columns 'A', 'B', 'K' are collinear"),
+        ({"J": lambda t: t.E > 0, "K": lambda t: t.A + t.J}, "'A', 'J', 'K' are collinear"),
+        ({"J": lambda t: t.index % 3, "K": lambda t: t.J / 2}, "'J', 'K' are duplicates"),
+        ({"K": lambda t: np.where(t.A > 0, 0.3, 0.1 + 0.2)}, "constant or empty.*'K'"),
+        ({"A": lambda t: t.A * 1e-170}, "'A', of size .* Rescale"),
+        ({"A": lambda t: t.A * 1e170}, "'A', of size .* Rescale"),
         ({"K": lambda t: (t.A + t.B).mask(t.E > 1)}, "columns 'A', 'B', 'K' are collinear"),
         ({"K": lambda t: t.A.mask(t.E > 1, np.inf)}, "'K' has an infinite value"),
         ({"K": lambda t: t.index.astype(str) + "a"}, "'K' has 200 categories"),
@@ -80,6 +86,23 @@ def test_every_form_of_a_table_gives_one_graph_and_one_digest(tmp_path):
     assert cb.discover(table.to_numpy(), "PC", names=list("ABCDE"), test="Fisher_Z") == found
     assert cb.discover(table[1:]).provenance["digest"] != found.provenance["digest"]
     assert table.equals(kept)
+
+
+def test_units_text_and_a_close_relation_change_nothing():
+    table = five_nodes()
+    right = cb.discover(table).graph
+    assert cb.discover(table * [1e-30, 1e30, 1, 1, 1] + [0, 0, 1e9, 0, 0]).graph == right
+    assert cb.discover(table.round(1).astype(str)).graph == right
+    assert cb.discover(table.assign(E=table.B + table.E / 300).round(5)[["B", "E"]]).graph.edges
+
+
+@pytest.mark.parametrize("method", ["pc", "fci"])
+def test_a_column_that_others_fix_keeps_its_edges(method):
+    rng = np.random.default_rng(0)
+    a, b = rng.random((2, 2000)) < 0.3
+    table = {"A": a, "B": b, "either": a | b, "Y": (a | b) ^ (rng.random(2000) < 0.1)}
+    assert ("either", "->", "Y") in cb.discover(table, method).graph.edges
+    assert not list(cb.discover(table, method, separate_fixed=True).graph.incident("Y"))
 
 
 def test_the_default_test_follows_the_columns():

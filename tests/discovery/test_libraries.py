@@ -118,6 +118,14 @@ def test_differences_are_explained():
     assert "puts C before A" in reason(five_nodes("gamma"), "lingam", backwards)
 
 
+def test_an_edge_lost_to_a_fixed_column_is_explained():
+    rng = np.random.default_rng(0)
+    a, b = rng.random((2, 2000)) < 0.3
+    table = {"A": a, "B": b, "either": a | b, "Y": (a | b) ^ (rng.random(2000) < 0.1)}
+    assert "{A, B} fixes one of the two" in cb.discover(table, backend="causal-learn").notes[0]
+    assert not cb.discover(table, backend="causal-learn", separate_fixed=True).notes
+
+
 def test_a_hidden_cause_gives_colliders_that_fit_no_dag():
     weights = dict.fromkeys([("A", "B"), ("U", "B"), ("U", "C"), ("D", "C")], 1)
     table = linear_table(weights, "AUDBC", 2000).drop(columns="U")

@@ -209,7 +209,8 @@ def as_marks(graph):
     ],
 )
 def test_the_skeleton_is_causal_learns(file, test, returned):
-    found = cb.discover(CORPUS / "causal-learn" / f"{file}.txt", alpha=0.05, test=test)
+    path = CORPUS / "causal-learn" / f"{file}.txt"
+    found = cb.discover(path, alpha=0.05, test=test, separate_fixed=True)
     assert ((as_marks(found.graph) != 0) == (theirs(returned) != 0)).all()
 
 

@@ -10,9 +10,10 @@ from causalbridge.errors import DataError, QueryError, require_choice
 from causalbridge.formats.tables import as_table, hide_unmeasured, select_columns
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, Names, as_name, as_names
-from causalbridge.native.discovery.dataset import Dataset, listed, prepare
+from causalbridge.native.discovery.dataset import Dataset, listed
 from causalbridge.native.discovery.experiments import split_interventions
 from causalbridge.native.discovery.independence import choose_test
+from causalbridge.native.discovery.preparation import prepare
 from causalbridge.native.discovery.problem import Problem
 from causalbridge.native.discovery.result import Discovery, TestResult
 from causalbridge.native.discovery.settings import TESTS, CustomTest, Settings, spelt
@@ -38,6 +39,7 @@ def discover(
     colliders: Swept[str] = None,
     priority: Swept[str] = None,
     selection_bias: bool | None = None,
+    separate_fixed: bool | None = None,
     penalty: Swept[float] = None,
     prior: Swept[float] = None,
     max_parents: Swept[int] = None,
@@ -83,6 +85,9 @@ def discover(
         the order of the columns ``"first"`` or ``"last"``.
     selection_bias
         False tells FCI that the rows were not selected by their values.
+    separate_fixed
+        True drops an edge when a set of columns fixes one of its ends, as the libraries' tests of
+        counts do. By default such a test is passed over, as it can show no dependence.
     penalty, prior
         The weight of BIC's penalty, and BDeu's equivalent sample size. Each is 1 by default, but
         the Gaussian BIC's penalty is higher when the columns outnumber the root of the rows.
@@ -123,6 +128,7 @@ def discover(
         "seed": seed,
         "priority": priority,
         "selection_bias": selection_bias,
+        "separate_fixed": separate_fixed,
         "score": score,
         "prior": prior,
         "penalty": penalty,

@@ -17,7 +17,8 @@ from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, Names, as_names, braces
 from causalbridge.native.claim_tests import Claim, Tester
 from causalbridge.native.claims import Basis, Implications
-from causalbridge.native.discovery.dataset import Floats, prepare
+from causalbridge.native.discovery.dataset import Floats
+from causalbridge.native.discovery.preparation import prepare
 from causalbridge.native.discovery.settings import CustomTest
 from causalbridge.native.separation import Independence
 from causalbridge.progress import progress

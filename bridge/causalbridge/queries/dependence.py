@@ -30,7 +30,7 @@ class _TwoColumns(Query["pd.DataFrame", A]):
     def dataset(self, table: pd.DataFrame) -> tuple[Dataset, list[int]]:
         """Just the columns asked about, and their places: x, y, then any that are given."""
         from causalbridge.formats.tables import select_columns
-        from causalbridge.native.discovery.dataset import prepare
+        from causalbridge.native.discovery.preparation import prepare
 
         names = [name for group in self.nodes().values() for name in group]
         if len(self.x) != 1 or len(self.y) != 1 or len(set(names)) < len(names):
@@ -134,8 +134,10 @@ class AdditiveNoise(_TwoColumns[Direction]):
     alpha: float = field(default=0.01, kw_only=True)
 
     def check(self, subject: pd.DataFrame) -> None:
+        from causalbridge.native.discovery.degeneracy import as_numbers
+
         Settings(alpha=self.alpha)
-        self.dataset(subject)[0].as_numbers("The additive-noise test")
+        as_numbers(self.dataset(subject)[0], "The additive-noise test")
 
     def given_p_values(self, forward: float, backward: float) -> Direction:
         (x,), (y,) = self.nodes().values()

@@ -51,9 +51,10 @@ class Discover(Settings, Query["pd.DataFrame", Discovery]):
 
     def problem(self, table: pd.DataFrame) -> Problem:
         """The search, with its test or score chosen and the columns typed as that needs."""
-        from causalbridge.native.discovery.dataset import prepare
+        from causalbridge.native.discovery.degeneracy import as_numbers
         from causalbridge.native.discovery.independence import choose_test
         from causalbridge.native.discovery.methods_score import choose_score
+        from causalbridge.native.discovery.preparation import prepare
         from causalbridge.native.discovery.problem import Problem
 
         data = prepare(table, categorical=self.categorical)
@@ -67,7 +68,7 @@ class Discover(Settings, Query["pd.DataFrame", Discovery]):
             settings = replace(settings, test=choose_test(data, self.test).name)
         else:
             data.require_complete("LiNGAM")
-            data = data.as_numbers("LiNGAM")
+            data = as_numbers(data, "LiNGAM")
         return Problem(data, settings, known)
 
     def check(self, subject: pd.DataFrame) -> None:

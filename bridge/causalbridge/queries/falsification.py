@@ -70,8 +70,8 @@ class TestGraph(Query[Graph, Findings]):
     def library_setting(self, graph: Graph) -> tuple[Any, str] | str:
         """The nodes' columns and the one test that suits them; or why no library can take them."""
         from causalbridge.formats.tables import select_columns
-        from causalbridge.native.discovery.dataset import prepare
         from causalbridge.native.discovery.independence import choose_test
+        from causalbridge.native.discovery.preparation import prepare
 
         if len(self._implied(graph).nodes) < len(graph.nodes):
             return "it needs a column for each node, with none latent or selected"

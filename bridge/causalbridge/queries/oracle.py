@@ -36,7 +36,7 @@ class _Oracle(Query[Graph, Graph]):
         vars(self)["knowledge"] = as_knowledge(self.knowledge) or None
 
     def problem(self, graph: Graph) -> Problem:
-        from causalbridge.native.discovery.dataset import prepare
+        from causalbridge.native.discovery.preparation import prepare
         from causalbridge.native.discovery.problem import Problem
 
         data = prepare(graph)

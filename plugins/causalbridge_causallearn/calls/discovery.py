@@ -29,7 +29,7 @@ _SEARCHES = "causallearn.search"
 @handles(
     PC,
     "pc",
-    honours=("alpha", "test", "depth", "colliders", "priority", "knowledge"),
+    honours=("alpha", "test", "depth", "colliders", "separate_fixed", "priority", "knowledge"),
     note="it pools a pair's separating sets, and where colliders clash it keeps one",
 )
 def pc(table: Any, query: PC) -> Discovery:
@@ -68,7 +68,7 @@ def pc_on_oracle(graph: Graph, query: OraclePC) -> Graph:
 @handles(
     FCI,
     "fci",
-    honours=("alpha", "test", "depth", "colliders", "knowledge"),
+    honours=("alpha", "test", "depth", "colliders", "separate_fixed", "knowledge"),
     note="it finds colliders by pooling a pair's separating sets",
 )
 def fci(table: Any, query: FCI) -> Discovery:

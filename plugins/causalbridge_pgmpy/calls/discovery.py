@@ -22,7 +22,7 @@ _ORIENT_RULES = {
 @handles(
     PC,
     "PC.fit",
-    honours=("alpha", "test", "depth", "colliders", "priority", "knowledge"),
+    honours=("alpha", "test", "depth", "colliders", "separate_fixed", "priority", "knowledge"),
     note="it pools a pair's separating sets, and where colliders clash it keeps one",
 )
 def pc(table: Any, query: PC) -> Discovery:

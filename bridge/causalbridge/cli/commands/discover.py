@@ -15,7 +15,7 @@ from causalbridge.cli.common import add_backends, add_names, add_strict, emit, n
 
 _SETTINGS = (
     *("alpha", "test", "depth", "colliders", "priority"),
-    *("score", "penalty", "prior", "max_parents", "seed"),
+    *("score", "penalty", "prior", "max_parents", "seed", "separate_fixed"),
 )
 
 
@@ -45,6 +45,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         ("--max-parents", int, "the most parents of a node"),
     ):
         add(flag, type=_listed(kind), action="extend", help=meaning)
+    add(
+        "--separate-fixed",
+        action="store_const",
+        const=True,
+        help="drop an edge if other columns fix one of its ends, as the libraries do",
+    )
     add("--bootstrap", type=int, default=0, metavar="N", help="count edges over N resamples")
     add("--seed", type=int, help="for the bootstrap and ICA-LiNGAM (0)")
     add("--jobs", type=int, metavar="N", help="workers for a sweep or bootstrap; -1 for all")

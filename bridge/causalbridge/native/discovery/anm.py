@@ -8,6 +8,7 @@ from scipy.interpolate import BSpline
 
 from causalbridge.errors import DataError
 from causalbridge.native.discovery.dataset import Dataset, Floats, listed
+from causalbridge.native.discovery.degeneracy import as_numbers
 from causalbridge.native.discovery.kernel import kernel_test
 
 FEWEST_ROWS = 20
@@ -16,7 +17,7 @@ _PIECES = (1, 2, 3, 4, 6, 9, 13, 20, 30)
 
 def p_values(data: Dataset, x: int, y: int) -> tuple[float, float]:
     """The p-values of x -> y and of y -> x, on the rows that have both."""
-    pair = data.as_numbers("The additive-noise test").values[[x, y]]
+    pair = as_numbers(data, "The additive-noise test").values[[x, y]]
     pair = pair[:, ~np.isnan(pair).any(axis=0)]
     if pair.shape[1] < FEWEST_ROWS:
         raise DataError(f"Only {pair.shape[1]} rows have both values. Give at least {FEWEST_ROWS}.")

@@ -20,6 +20,8 @@ class ChiSquare(Test):
 
     name = "chi-square"
     budget = 300_000
+    yates = False
+    """Whether to correct for continuity in the strata that are two by two."""
 
     def __init__(self, data: Dataset) -> None:
         super().__init__(data := data.as_categories(f"The {self.name} test"))
@@ -46,10 +48,11 @@ class ChiSquare(Test):
 
     def _outcomes(self, x: Integers, y: Integers, sets: Integers) -> tuple[Floats, ...]:
         count = _statistics.sized(len(x) * self.data.rows)
-        logs = self.name == "g-squared"
-        statistic, dof, rows = count(self._codes, self._levels, self._widths, x, y, sets, logs)
-        # With no degree of freedom, the columns given fix x or y, which is then independent.
-        p_values = np.where(dof > 0, chdtrc(np.maximum(dof, 1), np.maximum(statistic, 0)), 1.0)
+        form = self.name == "g-squared", self.yates
+        statistic, dof, rows = count(self._codes, self._levels, self._widths, x, y, sets, *form)
+        # With no degree of freedom, the columns given fix x or y, or there are too few rows.
+        tails = chdtrc(np.maximum(dof, 1), np.maximum(statistic, 0))
+        p_values = np.where(dof > 0, tails, self.when_fixed)
         return np.where(rows > 1, p_values, UNTESTED), statistic, dof, rows
 
 
@@ -68,6 +71,7 @@ def _statistics(
     ys: Integers,
     sets: Integers,
     logs: bool,
+    yates: bool,
 ) -> Floats:
     """Each test's statistic, degrees of freedom and rows. Tests in a row with the same x and the
     same set share the work of sorting the rows into strata."""
@@ -99,20 +103,21 @@ def _statistics(
                     by_y[j] += count
                     total += count
             seen_x = seen_y = 0
+            for i in range(levels[x]):
+                seen_x += by_x[i] > 0
             for j in range(levels[y]):
-                if by_y[j]:
-                    seen_x, seen_y = 0, seen_y + 1
-                    for i in range(levels[x]):
-                        if by_x[i]:
-                            seen_x += 1
-                            count, expected = (
-                                counts[j * span + corner + i],
-                                by_x[i] * by_y[j] / total,
-                            )
-                            if not logs:
-                                found[0, test] += (count - expected) ** 2 / expected
-                            elif count:
-                                found[0, test] += 2 * count * math.log(count / expected)
+                seen_y += by_y[j] > 0
+            slack = 0.5 if yates and seen_x == seen_y == 2 else 0.0
+            for j in range(levels[y]):
+                for i in range(levels[x]):
+                    if by_x[i] and by_y[j]:
+                        expected = by_x[i] * by_y[j] / total
+                        seen = float(counts[j * span + corner + i])
+                        seen += min(max(expected - seen, -slack), slack)
+                        if not logs:
+                            found[0, test] += (seen - expected) ** 2 / expected
+                        elif seen:
+                            found[0, test] += 2 * seen * math.log(seen / expected)
             found[1, test] += (seen_x - 1) * (seen_y - 1) if total else 0
             found[2, test] += total
     return found

@@ -6,7 +6,7 @@ from itertools import chain, combinations, islice
 from causalbridge.graph.core import Graph
 from causalbridge.graph.edges import show
 from causalbridge.graph.names import Name, braces, ordered
-from causalbridge.native.discovery.independence import choose_test
+from causalbridge.native.discovery.independence import Outcome, choose_test
 from causalbridge.native.discovery.methods_score import score_of
 from causalbridge.native.discovery.metrics import Distance, by_pair, distance
 from causalbridge.native.discovery.problem import Problem
@@ -50,6 +50,11 @@ def _tests(problem: Problem, ours: Discovery, theirs: Discovery, apart: Distance
     alpha, evidence = problem.settings.alpha, _Evidence(problem, ours.graph, theirs.graph)
     for edge in (*apart.extra, *apart.missing):
         a, b = edge[::2]
+        if edge in apart.missing and (fixing := evidence.fixing(a, b)) is not None:
+            yield (
+                f"it drops {a} - {b}, as {braces(fixing)} fixes one of the two, so that the test "
+                "can show no dependence (separate_fixed=True does the same)"
+            )
         given, p = ours.separations.get((a, b)) or max(evidence.tests(a, b), key=lambda t: t[1])
         does = "keeps" if edge in apart.extra else "drops"
         test = f"it {does} {a} - {b}, whose test given {braces(given)} has p = {p:.2g}"
@@ -94,7 +99,15 @@ class _Evidence:
         self.place = {name: k for k, name in enumerate(problem.data.names)}
         self.depth, self.graphs = problem.settings.depth, graphs
 
+    def fixing(self, a: Name, b: Name) -> frozenset[Name] | None:
+        """A set that leaves the test no freedom, and so passes for a separating one."""
+        trivial = (given for given, found in self._outcomes(a, b) if found.dof == 0 < found.p_value)
+        return next(trivial, None)
+
     def tests(self, a: Name, b: Name) -> Iterator[Separation]:
+        return (Separation(given, found.p_value) for given, found in self._outcomes(a, b))
+
+    def _outcomes(self, a: Name, b: Name) -> Iterator[tuple[frozenset[Name], Outcome]]:
         sides = [
             ordered({other for g in self.graphs for *_, other in g.incident(end)} - {a, b})
             for end in (a, b)
@@ -103,7 +116,7 @@ class _Evidence:
         sets = (given for size in sizes for side in sides for given in combinations(side, size))
         for given in dict.fromkeys(islice(sets, _MOST_TESTS)):
             outcome = self.test.one(self.place[a], self.place[b], [self.place[n] for n in given])
-            yield Separation(frozenset(given), outcome.p_value)
+            yield frozenset(given), outcome
 
 
 def _disputed(first: Graph, second: Graph) -> Iterator[Triple]:

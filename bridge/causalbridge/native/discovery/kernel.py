@@ -35,8 +35,10 @@ class Kernel(Test):
 
     def one(self, x: int, y: int, given: Sequence[int] = ()) -> Outcome:
         if np.isnan(self.data.means[[x, y, *given]]).any():
-            return kernel_test(self._rows([x]), self._rows([y]), self._rows(given))
-        return _outcome(self._features(x), self._features(y), self._basis(tuple(given)))
+            found = kernel_test(self._rows([x]), self._rows([y]), self._rows(given))
+        else:
+            found = _outcome(self._features(x), self._features(y), self._basis(tuple(given)))
+        return found._replace(p_value=self.when_fixed) if found.dof == 0 else found
 
     def _rows(self, columns: Sequence[int]) -> Floats:
         return self._values[np.isin(self._owner, columns)]

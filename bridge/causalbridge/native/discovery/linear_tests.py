@@ -1,34 +1,76 @@
-"""Tests that read a correlation matrix: Fisher's z, and its extension to mixed columns."""
+"""Tests of linear dependence: Fisher's z, and its extension to mixed columns."""
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from causalbridge.jit import kernel
-from causalbridge.native.discovery.dataset import Dataset, Floats, Integers, correlation, covariance
+from causalbridge.native.discovery.dataset import Dataset, Floats, Integers
+from causalbridge.native.discovery.degeneracy import as_numbers
+from causalbridge.native.discovery.regressions import Regressions
 from causalbridge.native.discovery.testing import NOBODY, UNTESTED, Jobs, Outcome, Test
 
 _TINY = 1e-13  # A smaller share of variance is rounding error.
 
 
-class FisherZ(Test):
-    """Partial correlation. Each test leaves out the rows that lack one of its values."""
+class Mixed(Test):
+    """The degenerate Gaussian test (Andrews, Ramsey and Cooper 2019): a categorical column takes
+    part as indicators. Wilks's lambda is judged by Rao's F, exact when one side is one number.
+
+    Each test leaves out the rows that lack one of its values.
+    """
+
+    name = "mixed"
+    budget = 1_000_000
+
+    @cached_property
+    def _regressions(self) -> Regressions:
+        return Regressions(self.data)
+
+    def one(self, x: int, y: int, given: Sequence[int] = ()) -> Outcome:
+        fit = self._regressions.fit(np.array([x]), np.array([y]), np.array([given], dtype=np.intp))
+        p_value, statistic = self._judge(fit)
+        rows, dof = int(fit[0, 0]), int(fit[2, 0] * fit[3, 0])
+        if p_value[0] == UNTESTED:
+            return Outcome(UNTESTED, None, dof, rows)
+        return Outcome(float(p_value[0]), float(statistic[0]), dof, rows)
+
+    def many(self, x: Integers, y: Integers, sets: Integers) -> Floats:
+        return self._judge(self._regressions.fit(np.minimum(x, y), np.maximum(x, y), sets))[0]
+
+    def _judge(self, fit: Floats) -> tuple[Floats, Floats]:
+        from scipy.special import fdtrc
+
+        rows, rank_z, rank_x, rank_y, gain = fit
+        dof, spare = rank_x * rank_y, rows - 1 - rank_z - rank_x
+        with np.errstate(all="ignore"):
+            power = np.sqrt(np.where(dof > 2, (dof**2 - 4) / (rank_x**2 + rank_y**2 - 5), 1))
+            below = (spare - (rank_y - rank_x + 1) / 2) * power - (dof - 2) / 2
+            statistic = np.expm1(gain / power) * below / dof
+            p_values = fdtrc(dof, below, statistic)
+        return np.where((dof > 0) & (spare >= rank_y), p_values, UNTESTED), statistic
+
+
+class FisherZ(Mixed):
+    """Partial correlation. With no value missing, a search shares its work among the tests."""
 
     name = "fisher-z"
 
     def __init__(self, data: Dataset) -> None:
-        super().__init__(data.as_numbers("Fisher's z test"))
+        super().__init__(as_numbers(data, "Fisher's z test"))
         self._complete = not self.data.incomplete
         if self._complete:
             self.budget = 30_000_000
 
     def one(self, x: int, y: int, given: Sequence[int] = ()) -> Outcome:
-        correlations, rows = _present(self.data.values[[*given, x, y]])
-        size = len(given)
-        job = _single(np.array([size]), np.array([size + 1]), np.arange(size)[None])
-        p_value, _, z = _weakest.sized(size**3)(correlations, rows, *job, size, size)
-        return Outcome(float(p_value[0]), float(z[0]), None, rows)
+        if not self._complete:
+            return super().one(x, y, given)._replace(dof=None)
+        data, size = self.data, len(given)
+        job = _single(np.array([x]), np.array([y]), np.array([given], dtype=np.intp))
+        p_value, _, z = _weakest.sized(size**3)(data.correlation, data.rows, *job, size, size)
+        return Outcome(float(p_value[0]), float(z[0]), None, data.rows)
 
     def many(self, x: Integers, y: Integers, sets: Integers) -> Floats:
         if not self._complete:
@@ -46,64 +88,13 @@ class FisherZ(Test):
         search = _weakest.sized(20 * len(jobs.target) * min(sets + 1, 10**6))
         return search(self.data.correlation, self.data.rows, *jobs, smallest, largest)[:2]
 
+    def _judge(self, fit: Floats) -> tuple[Floats, Floats]:
+        from scipy.special import erfc
 
-class Mixed(Test):
-    """The degenerate Gaussian test (Andrews, Ramsey and Cooper 2019): a categorical column takes
-    part as indicators. Wilks's lambda is judged by Rao's F, exact when one side is one number."""
-
-    name = "mixed"
-
-    def __init__(self, data: Dataset) -> None:
-        super().__init__(data)
-        self._values, owner = data.indicators()
-        self._parts = [np.flatnonzero(owner == k).tolist() for k in range(len(data.names))]
-        self._correlation = None if data.incomplete else correlation(covariance(self._values))
-
-    def one(self, x: int, y: int, given: Sequence[int] = ()) -> Outcome:
-        from scipy.special import fdtrc
-
-        z, x_parts, y_parts = (
-            [k for c in given for k in self._parts[c]],
-            self._parts[x],
-            self._parts[y],
-        )
-        at = z + x_parts + y_parts
-        if self._correlation is None:
-            left, rows = _present(self._values[at])
-        else:
-            left, rows = self._correlation[at][:, at], self.data.rows
-        left, rank_z, _ = _sweep(left, len(z))
-        _, rank_y, before = _sweep(left[len(x_parts) :, len(x_parts) :], len(y_parts))
-        left, rank_x, _ = _sweep(left, len(x_parts))
-        _, rank_after, after = _sweep(left, len(y_parts))
-        dof, spare = rank_x * rank_y, rows - 1 - rank_z - rank_x
-        if not dof or spare < rank_y:
-            return Outcome(UNTESTED, None, dof, rows)
-        if rank_after < rank_y:  # One determines a part of the other.
-            return Outcome(0.0, math.inf, dof, rows)
-        power = math.sqrt((dof**2 - 4) / (rank_x**2 + rank_y**2 - 5)) if dof > 2 else 1
-        below = (spare - (rank_y - rank_x + 1) / 2) * power - (dof - 2) / 2
-        statistic = max(math.expm1((before - after) / power), 0) * below / dof
-        return Outcome(float(fdtrc(dof, below, statistic)), statistic, dof, rows)
-
-
-def _sweep(matrix: Floats, count: int) -> tuple[Floats, int, float]:
-    """The covariance of the rest given the first `count`, and the rank and log-volume of those."""
-    rank, volume = 0, 0.0
-    for _ in range(count):
-        pivot, row, matrix = float(matrix[0, 0]), matrix[0, 1:], matrix[1:, 1:]
-        if pivot > 1e3 * _TINY:
-            matrix = matrix - row[:, None] * (row / pivot)
-            rank, volume = rank + 1, volume + math.log(pivot)
-    return matrix, rank, volume
-
-
-def _present(values: Floats) -> tuple[Floats, int]:
-    """The correlations over the rows that have every value, and the number of those rows."""
-    values = values[:, ~np.isnan(values).any(axis=0)]
-    if not values.size:
-        return np.eye(len(values)), 0
-    return correlation(covariance(values)), values.shape[1]
+        rows, rank_z, rank_x, rank_y, gain = fit
+        free = np.maximum(rows - rank_z - 3, 0)
+        z = np.arctanh(np.minimum(np.sqrt(-np.expm1(-gain)), 1 - _TINY)) * np.sqrt(free)
+        return np.where(free * rank_x * rank_y > 0, erfc(z / math.sqrt(2)), UNTESTED), z
 
 
 def _single(x: Integers, y: Integers, sets: Integers) -> Jobs:

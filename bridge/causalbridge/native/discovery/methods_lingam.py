@@ -9,6 +9,7 @@ from causalbridge.errors import DataError
 from causalbridge.graph.edges import as_edge
 from causalbridge.native.discovery import lingam
 from causalbridge.native.discovery.dataset import Flags, listed
+from causalbridge.native.discovery.degeneracy import as_numbers
 from causalbridge.native.discovery.ges import GreedySearch, member
 from causalbridge.native.discovery.methods_score import conflicts
 from causalbridge.native.discovery.problem import Problem
@@ -41,7 +42,7 @@ class _LinearModel:
     def __init__(self, problem: Problem) -> None:
         self.problem, data, tier = problem, problem.data, problem.tier
         data.require_complete("LiNGAM")
-        data.as_numbers("LiNGAM")
+        as_numbers(data, "LiNGAM")
         size = len(data.names)
         if data.rows < (least := max(FEWEST_ROWS, size + 2)):
             raise DataError(f"LiNGAM needs at least {least} rows here, not {data.rows}. Add rows.")

@@ -16,6 +16,7 @@ from causalbridge.native.discovery.dataset import (
     covariance,
     listed,
 )
+from causalbridge.native.discovery.degeneracy import as_numbers
 from causalbridge.native.discovery.ges import GreedySearch, member
 from causalbridge.native.discovery.problem import Problem
 from causalbridge.native.discovery.result import Discovery
@@ -78,7 +79,7 @@ def choose_score(problem: Problem) -> Problem:
     what = f"The {name} score"
     data.require_complete(what)
     if name == "gaussian-bic":
-        data = data.as_numbers(what)
+        data = as_numbers(data, what)
         # BIC is not consistent when there are more columns than the root of the rows (Chen and
         # Chen 2008): chance alone then adds hundreds of edges. So each costs at least log(columns).
         penalty = penalty or max(1.0, round(2 * math.log(len(data.names), data.rows), 2))

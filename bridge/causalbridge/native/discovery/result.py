@@ -175,7 +175,9 @@ class Discovery:
 
     def _lines(self) -> Iterator[str]:
         graph = self.graph
-        settings = ", ".join(f"{k}={v}" for k, v in self.settings.items() if v is not None)
+        unset = ("separate_fixed", False)
+        shown = (each for each in self.settings.items() if each[1] is not None and each != unset)
+        settings = ", ".join(f"{name}={value}" for name, value in shown)
         origin = "" if self.backend == "native" else f" by {self.backend}"
         yield f"{self.method}{origin} ({settings})"
         yield f"{graph.kind.upper()} with {len(graph.nodes)} nodes and {len(graph.edges)} edges"

@@ -20,7 +20,7 @@ class Method(NamedTuple):
     settings: tuple[str, ...]
 
 
-_TESTING = ("alpha", "test", "depth", "colliders")
+_TESTING = ("alpha", "test", "depth", "colliders", "separate_fixed")
 _SCORING = ("score", "penalty", "prior", "max_parents", "turning")
 METHODS = {
     "pc": Method("pc.pc", (*_TESTING, "priority")),
@@ -92,6 +92,7 @@ class Settings:
     max_parents: int | None = None
     turning: bool = True
     seed: int = 0
+    separate_fixed: bool = False
 
     def __post_init__(self) -> None:
         content = vars(self)

@@ -14,7 +14,7 @@ from causalbridge.native.discovery.dataset import Flags, Floats, Integers, liste
 from causalbridge.native.discovery.independence import choose_test
 from causalbridge.native.discovery.problem import Problem
 from causalbridge.native.discovery.result import Pair, Separation
-from causalbridge.native.discovery.testing import NOBODY, UNTESTED, Jobs
+from causalbridge.native.discovery.testing import NOBODY, UNTESTED, Jobs, Test
 from causalbridge.progress import progress
 
 
@@ -79,10 +79,12 @@ class Skeleton:
     set decides colliders, and a disagreement is reported.
     """
 
-    def __init__(self, problem: Problem, apart: Flags | None = None) -> None:
+    def __init__(
+        self, problem: Problem, apart: Flags | None = None, test: Test | None = None
+    ) -> None:
         self.problem, self.names, self.apart = problem, problem.data.names, apart
         self.alpha, self.depth = problem.settings.alpha, problem.settings.depth
-        self.test = choose_test(problem.data, problem.settings.test)
+        self.test = test or choose_test(problem.data, problem.settings.test)
         self.separations = Separations(self.names)
         self.unseparated = ~np.eye(len(self.names), dtype=bool)
         self.levels: list[Flags] = []
@@ -172,6 +174,9 @@ class Skeleton:
                     f"Too few rows have values for both of {pair} to test them. "
                     "Add rows, or drop one of the columns."
                 )
+            if not self.problem.settings.separate_fixed:
+                # From here on, a column that the set fixes is no sign that an edge is absent.
+                self.test.when_fixed = UNTESTED
             return
         most = int(self._degrees.max())
         if math.comb(most, min(size, most // 2)) * len(targets) > self.test.budget:

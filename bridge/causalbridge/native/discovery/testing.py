@@ -66,6 +66,8 @@ class Test(ABC):
     name: str
     budget = 100_000
     """How many tests one column may cost at one size of set, unless the user sets a depth."""
+    when_fixed = 1.0
+    """The p-value when the columns given leave x or y no room to vary."""
 
     def __init__(self, data: Dataset) -> None:
         self.data = data
