@@ -113,7 +113,7 @@ def library_row(
     if reply.status != "answered":
         return replace(row, detail=reply.detail)
     if reply.invalid:
-        judgement = wrong(f"its answer is no valid graph. {reply.invalid}")
+        judgement = no_graph(reply.invalid)
     else:
         judgement = judge(handler, subject, query, reply.answer)
     return replace(
@@ -123,6 +123,10 @@ def library_row(
         answer=reply.answer,
         detail=handler.note,
     )
+
+
+def no_graph(why: str) -> Judgement:
+    return wrong(f"its answer is no valid graph. {why}")
 
 
 def judge(handler: Handler, subject: Any, query: AnyQuery, answer: Any) -> Judgement:
