@@ -1,0 +1,1 @@
+"""causal-learn's searches, with its signatures and result types, computed natively."""

@@ -1,0 +1,87 @@
+"""``pc``: the native adjacency search, oriented by causal-learn's rules and in its order."""
+
+import time
+from typing import Any
+
+import numpy as np
+from causallearn.graph.GraphClass import CausalGraph
+from causallearn.search.ConstraintBased import PC as library
+from causallearn.utils.cit import CIT
+
+from causalbridge import QueryError
+from causalbridge.queries.stages.adjacency import Adjacencies
+from causalbridge.queries.stages.options import instead_of
+from causalbridge.queries.stages.orientation import Orientation
+from causalbridge_causallearn.dropin import covered, objects
+
+_OVERWRITE, _EXISTING, _STRONGER_STAR = 0, 2, 4
+
+
+@instead_of(library.pc, covered.PC)
+def pc(
+    data: Any,
+    alpha: float,
+    indep_test: str,
+    uc_rule: int,
+    uc_priority: int,
+    background_knowledge: Any,
+    node_names: list[str] | None,
+    max_k: int | None = None,
+) -> Any:
+    """causal-learn's ``pc``, computed natively. It returns a ``CausalGraph``."""
+    began = time.perf_counter()
+    columns, nodes = objects.read_for_test(data, node_names, indep_test)
+    required, forbidden = objects.known_arrows(background_knowledge, nodes)
+    for a, b in np.argwhere(required & (forbidden | required.T)):
+        raise QueryError(f"The knowledge both requires and rules out {nodes[a]} -> {nodes[b]}.")
+    search = Adjacencies(covered.TESTS[indep_test](columns), alpha, max_k, forbidden & forbidden.T)
+    barred = [(a, b) for a, b in np.argwhere((forbidden | required.T) & search.adjacent).tolist()]
+    pattern = Orientation(search.around, set(barred))
+    for a, b in barred:
+        pattern.direct(b, a)
+    colliders = _colliders(search, uc_rule, uc_priority)
+    if uc_priority == _OVERWRITE:  # Each edge ends as the last collider leaves it.
+        for a, b, c in reversed(colliders):
+            if (a, b) not in pattern.barred and (c, b) not in pattern.barred:
+                pattern.direct(a, b)
+                pattern.direct(c, b)
+    else:
+        pattern.collide(colliders)
+    pattern.propagate(rules=4 if barred else 3)  # Only knowledge calls for the fourth.
+
+    found = CausalGraph(0)
+    found.G = objects.general_graph(nodes, objects.marks_of(pattern))
+    found.sepset = _sepsets(search)
+    found.set_ind_test(CIT(np.asarray(data), indep_test))
+    found.PC_elapsed = time.perf_counter() - began
+    return found
+
+
+def _colliders(search: Adjacencies, rule: int, priority: int) -> list[tuple[int, int, int]]:
+    """The colliders, in the order in which causal-learn draws them."""
+    triples = [triple for triple in search.triples() if rule or search.is_collider(*triple)]
+    in_order = priority in (_OVERWRITE, _EXISTING)
+    if in_order and not rule:
+        return triples
+    search.depth = len(search.around)  # `max_k` limits only the adjacency search.
+    p_values = {
+        (a, b, c): search.largest_p_values(a, b, c, (search.around[a], search.around[c]))
+        for a, b, c in triples
+    }
+    if search.test.name == "fisher-z":  # Its p-values are 1 less a probability, so tiny ones tie.
+        p_values = {t: (1 - (1 - p / 2), 1 - (1 - q / 2)) for t, (p, q) in p_values.items()}
+    if rule:
+        triples = [triple for triple in triples if p_values[triple][1] > p_values[triple][0]]
+    if priority == _STRONGER_STAR:
+        return sorted(triples, key=lambda triple: -p_values[triple][1])
+    return triples if in_order else sorted(triples, key=lambda triple: p_values[triple][0])
+
+
+def _sepsets(search: Adjacencies) -> Any:
+    """For each pair with no edge, what each end pooled. The first is left out if it found none."""
+    sepsets = np.empty(search.adjacent.shape, dtype=object)
+    for x, y in np.argwhere(np.triu(~search.adjacent, 1)).tolist():
+        first, second = (tuple(sorted(search.pooled.get(pair, ()))) for pair in ((x, y), (y, x)))
+        sides = [second] if second and not first else [first, second]
+        sepsets[x, y], sepsets[y, x] = sides, sides.copy()
+    return sepsets

@@ -1,0 +1,1 @@
+"""pgmpy's classes, with its signatures and result types, computed natively."""
