@@ -208,7 +208,11 @@ def test_a_name_stays_text(name):
     assert re.fullmatch(r"(?:[\w .,]|#\d+;)+", label)
     assert re.sub(r"#(\d+);", lambda code: chr(int(code[1])), label) == name
 
-    label = re.search(r"\(n0\) at \S+ \{\{(.*)\}\};\n", drawing.tikz)[1].replace(r"}\\{", "")
+    label = (
+        re.search(r"\(n0\) at \S+ \{\{(.*)\}\};\n", drawing.tikz)[1]
+        .replace(r"}\\{", "")
+        .replace("-{}", "-")
+    )
     words = {"backslash": "\\", "less": "<", "greater": ">", "bar": "|"}
     escapes = re.compile(r"\\text(\w+)\{\}|\\([#$%&_{}])")
     assert not set(escapes.sub("", label)) & set("\\#$%&_{}<>|^~")

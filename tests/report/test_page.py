@@ -60,7 +60,7 @@ def test_the_conclusion_gives_the_effect(graph, data, strategy, effect):
     assert page.findings.estimand.strategy == strategy
     assert ("linear and the same" in words(page, "conclusion")) == (strategy == "instrument")
     assert table.equals(data())
-    assert "can be estimated by" in report(graph).conclusion.answer
+    assert "can be estimated" in report(graph).conclusion.answer
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,12 @@ def test_the_conclusion_gives_the_effect(graph, data, strategy, effect):
         ("X -- Y; X -- Z; Z -- Y", {}, "unsettled", "settle the direction of X — Y"),
         ("X o-o Y; X o-o Z; Z o-o Y", {}, "unsettled", "room for a hidden confounder"),
         ("mag { X -> Y }", {}, "unsettled", "room for a hidden confounder"),
+        (
+            "pag { Z -> X -> W -> Y; A -> X; X <-> B <-> W; B -> Y }",
+            {"data": None},
+            "unidentifiable",
+            "is not identifiable",
+        ),
         ("X -> Y; X <- Z -> Y", {"adjust": []}, "refused", "Adjusting for nothing does not give"),
         ("X -> Y; X <- Z -> Y", {"method": "2sls"}, "refused", "identify the effect in another"),
         ("X -- Z; Z -- Y; Y -- W; W -- X", {}, "no answer", "gives no answer"),
@@ -78,7 +84,7 @@ def test_the_conclusion_gives_the_effect(graph, data, strategy, effect):
     ],
 )
 def test_no_number_is_given_where_the_graph_gives_none(graph, options, verdict, said):
-    page = report(graph, triangle(), **options)
+    page = report(graph, **{"data": triangle()} | options)
     assert (page.to_dict()["verdict"], page.to_dict()["estimate"]) == (verdict, None)
     assert said in words(page, "conclusion")
     assert not re.search(r"\d", page.conclusion.answer)
@@ -99,6 +105,23 @@ def test_a_learnt_graph_is_a_hypothesis(method):
     assert page.conclusion.answer.startswith("In the learnt graph")
     assert "hypothesis" in page.conclusion.qualifiers[0]
     assert f"Learnt by {method.upper()}" in words(page, "graph")
+
+
+def test_conflicting_tests_give_way_to_a_search_by_score():
+    ring = {("A", "X"): 1, ("X", "Y"): 1, ("U", "Y"): 1, ("U", "B"): 1, ("C", "B"): 1}
+    table = linear(ring, hide="U")  # The hidden cause makes two colliders claim one edge.
+    assert report(None, table, discovery="pc").findings.verdict == "no answer"
+    page = report(None, table)
+    assert page.findings.verdict != "no answer"
+    assert "Learnt by GES" in words(page, "graph") and "PC was tried first" in words(page, "graph")
+
+
+def test_a_useless_instrument_gives_no_headline_figure_and_stays_out_of_the_plot():
+    table = triangle().assign(W=np.random.default_rng(5).normal(size=1500))
+    assert "do not pin down" in report("W -> X -> Y; X <-> Y", table).conclusion.answer
+    page = report("W -> X -> Y; X <- Z -> Y", table)
+    assert all(0.6 < line.value < 0.8 for line in tables.estimates(page.findings))
+    assert "Left out, instrument {W}" in words(page, "estimates")
 
 
 def test_a_graph_that_the_data_contradict_does_not_lead_with_its_number():
@@ -143,7 +166,7 @@ def test_a_large_graph_states_its_cut_offs():
     page = report(
         [(f"v{k}", f"v{k + step}") for k in range(160) for step in (1, 2)], None, "v150", "v155"
     )
-    assert "Only 40 of the 162 nodes are drawn" in words(page, "graph")
+    assert "Only 24 of the 162 nodes are drawn" in words(page, "graph")
     assert "The whole graph is not drawn" in words(page, "graph")
     assert "only examples" in words(page, "identification")
 

@@ -24,6 +24,7 @@ Arguments: TypeAlias = Mapping[str, Any]
 
 _OTHER_SETS = 3
 _OTHER_ESTIMATORS = ("linear", "weighting")
+_WIDEST = 15  # Times the reported interval. A weak instrument would flatten the whole plot.
 _REMEDIES = 12
 _MOST_ANCESTORS_TO_PROVE = 60
 _MOST_ROWS_FOR_LIBRARIES = 20_000
@@ -42,7 +43,7 @@ def add_identification(found: Findings, wish: Wish) -> None:
     except NotIdentifiable as error:
         found.gaps["estimand"] = str(error)
         _add_obstacle(found, wish)
-    if graph.kind in CAUSAL or (graph.kind in PATTERNS and found.estimand):
+    if found.verdict != "unsettled":
         with found.attempt("proof"):
             _add_proof(found)
 
@@ -58,9 +59,7 @@ def _add_obstacle(found: Findings, wish: Wish) -> None:
     elif wish != Wish(x, found.y, gappy=wish.gappy):
         found.verdict = "refused"
     else:
-        complete = graph.kind in (*CAUSAL, *PATTERNS)
-        found.verdict = "unidentifiable" if complete else "no set"
-        found.witness = obstacle(graph, x, y)
+        found.verdict, found.witness = "unidentifiable", obstacle(graph, x, y)
 
 
 def _add_proof(found: Findings) -> None:
@@ -71,7 +70,7 @@ def _add_proof(found: Findings) -> None:
             f"The formula and its proof are left out, since the outcome has more than "
             f"{_MOST_ANCESTORS_TO_PROVE} ancestors. The command `identify` prints them."
         )
-    found.derivation = identified.derivation
+    found.derivation = identified.derivation if identified else None
     if found.derivation is not None:
         found.proof_check = check_derivation(identified.graph, found.derivation)
 
@@ -101,18 +100,26 @@ def _add_comparison(
         with suppress(DataError, QueryError):  # Each suits only some treatments.
             same_set = {"method": method, "adjust": main.estimand.adjustment, **options}
             others.append(estimate(*question, **same_set))
-    skipped: Mapping[str, str] = {}
+    skipped: dict[str, str] = {}
     with found.attempt("other sets"):
         by_set = compare_estimates(*question, limit=_OTHER_SETS, **options)
-        others, skipped = [*others, *by_set.estimates], by_set.skipped
+        others, skipped = [*others, *by_set.estimates], dict(by_set.skipped)
         if len(by_set) + len(skipped) >= _OTHER_SETS:
             found.gaps["other sets"] = f"At most {_OTHER_SETS} other sets of each kind were tried."
     distinct = {(str(main.estimand), main.method): main}
     for each in others:
         # An estimator that takes the treatment as a dose may answer another question.
-        if each.question == main.question:
+        if each.question != main.question:
+            continue
+        if _width(each) > _WIDEST * _width(main) > 0:
+            skipped[str(each.estimand)] = f"its interval is over {_WIDEST} times as wide."
+        else:
             distinct.setdefault((str(each.estimand), each.method), each)
     found.comparison = Comparison(tuple(distinct.values()), skipped)
+
+
+def _width(found: Estimate) -> float:
+    return found.interval[1] - found.interval[0] if found.interval else 0
 
 
 def add_test(found: Findings, table: pd.DataFrame, options: Arguments) -> None:

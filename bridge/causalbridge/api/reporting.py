@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from os.path import expanduser, isfile
@@ -21,9 +22,10 @@ from causalbridge.backends.conversion import graph as as_graph
 from causalbridge.backends.descriptors import Backend
 from causalbridge.crosscheck.battery import named_effect
 from causalbridge.crosscheck.run import workers_for
-from causalbridge.errors import QueryError, require_choice
+from causalbridge.errors import BridgeError, QueryError, require_choice
 from causalbridge.formats.tables import as_table, select_columns
 from causalbridge.graph.names import Names, as_names, ordered
+from causalbridge.native.classes.members import class_fault
 from causalbridge.native.discovery.result import Discovery
 from causalbridge.native.estimation.engine import Options
 from causalbridge.native.estimation.estimand import Wish
@@ -31,6 +33,7 @@ from causalbridge.native.estimation.methods import parse_method
 from causalbridge.report.page.core import Page, destination
 from causalbridge.report.page.findings import Findings, Source
 
+_SECOND_CHOICE = "PC was tried first, but its tests conflicted: its graph stood for no DAG."
 _RESAMPLES = 50
 _MOST_COLUMNS_TO_RESAMPLE, _MOST_ROWS_TO_RESAMPLE = 20, 20_000
 
@@ -69,7 +72,8 @@ def report(
     method, adjust, frontdoor, instruments, **options
         As for `estimate`; the options are its arguments from `treatment_value` to `seed`.
     discovery
-        With no graph: the method for `discover`, or a dict of its arguments.
+        With no graph: the method for `discover`, or a dict of its arguments. By default PC, or
+        GES if the graph from PC stands for no DAG.
     backends, python
         The libraries to ask, as for `crosscheck`. By default all; ``[]`` is quickest.
     sources
@@ -166,6 +170,11 @@ def _learnt(
         )
     shared = {name: options[name] for name in ("categorical", "seed") if options.get(name)}
     found = discover(table, **shared | settings)
+    if "method" not in settings and class_fault(found.graph):
+        # Tests on a finite sample often conflict. A search by score always ends in a class.
+        with suppress(BridgeError):
+            found = discover(table, "ges", **shared | settings)
+            found = replace(found, notes=(_SECOND_CHOICE, *found.notes))
     return replace(found, graph=found.graph.with_origins("discovered"))
 
 

@@ -19,6 +19,7 @@ _LINKS: dict[Mark, tuple[str, str]] = {
     "o-o": ("o--o", ""),
     "o--": ("--o", ""),
 }
+_SHAPES = (('(["%s"])', '{{"%s"}}'), ('["%s"]', '[["%s"]]'))
 _TIPS = {"-": "", ">": "Stealth", "o": "Circle[open]"}
 _POINTS_A_PIXEL = 0.72
 
@@ -28,7 +29,7 @@ def mermaid(scene: Scene, direction: str | None) -> str:
     lines, styles = [], []
     for name, tags in scene.nodes.items():
         style = look(tags)
-        shape = '[["%s"]]' if style.double else '["%s"]' if style.square else '(["%s"])'
+        shape = _SHAPES[style.square][style.double]
         lines.append(
             ids[name] + shape % _entities(f"{style.badge} {name}" if style.badge else name)
         )
@@ -81,7 +82,7 @@ def _commands(figure: Figure) -> Iterator[str]:
             *[f"label=above left:{{{_sign(style)}}}"] * bool(style.badge),
         ]
         # The braces keep a bracket at the start of a line from being read as an option of \\.
-        words = r"\\".join(f"{{{line.translate(LATEX_ESCAPES)}}}" for line in labels.lines(name))
+        words = r"\\".join(f"{{{_latex(line)}}}" for line in labels.lines(name))
         yield rf"\node[{', '.join(options)}] ({ids[name]}) at {_at(box.centre)} {{{words}}};"
     for (a, mark, b), curve in figure.curves.items():
         style = look(scene.edges[a, mark, b])
@@ -89,6 +90,10 @@ def _commands(figure: Figure) -> Iterator[str]:
         badge = f" node[midway, circle, fill=white] {{{_sign(style)}}}" if style.badge else ""
         course = _course(curve)
         yield rf"\draw[{tips}, {_pen(style)}] {course}{badge}; % {ids[a]} {mark} {ids[b]}"
+
+
+def _latex(line: str) -> str:
+    return re.sub("-(?=-)", "-{}", line.translate(LATEX_ESCAPES))  # Or two hyphens become a dash.
 
 
 def _course(curve: Curve) -> str:

@@ -100,7 +100,7 @@ class Scene:
             words["--"] = "both affect selection"
         keys = [Key(said, Look(), mark) for mark, said in words.items()]
         for place, tag in enumerate(tag for tag in _TAGS if tag in on_nodes | on_edges):
-            arrow: Mark = "<->" if tag == "confounded" else "->"
+            arrow: Mark = "<->" if tag == "confounded" else "--"
             keys.insert(
                 place, Key(self.describe([tag]), look([tag]), arrow if tag in on_edges else None)
             )

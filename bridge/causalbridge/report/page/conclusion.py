@@ -9,7 +9,7 @@ from causalbridge.native.classes.adjustment import unsettled_reason
 from causalbridge.native.classes.members import PATTERNS
 from causalbridge.native.classes.patterns import listed
 from causalbridge.report.page.findings import Findings
-from causalbridge.report.page.numbers import Interval, figure, reach, share, span
+from causalbridge.report.page.numbers import Interval, bounded, figure, reach, share, span
 from causalbridge.report.page.tables import name_of
 from causalbridge.report.text import clipped, count
 
@@ -59,8 +59,11 @@ def _answer(found: Findings) -> Iterator[str]:
         yield f"These data gave no estimate of the {effect}."
         yield found.gaps["estimate"]
     elif estimate is None:
-        yield f"{the} {effect} can be estimated by {name_of(estimand)}."
+        plain = estimand.strategy == "adjustment" and not estimand.adjustment
+        yield f"{the} {effect} can be estimated {'with' if plain else 'by'} {name_of(estimand)}."
         yield "That holds if the graph is right. No data were given, so there is no estimate."
+    elif not bounded(estimate.interval):
+        yield f"These data do not pin down the {effect}: its interval has no bounds."
     else:
         text = f"{the} {effect} is estimated at {figure(estimate.value, estimate.interval)}"
         if estimate.interval and estimate.confidence:
@@ -100,11 +103,8 @@ def _refusal(found: Findings) -> Iterator[str]:
         case "unidentifiable":
             yield f"The {effect} is not identifiable."
             yield "If the graph is right, no amount of data on what is observed would give it."
-        case "no set":
-            yield f"No adjustment set gives the {effect}."
-            yield f"In a {graph.kind.upper()}, no other way of identifying it is tried."
         case _:
-            yield f"This graph gives no answer about the {effect}."
+            yield f"The {'learnt ' * found.learnt}graph gives no answer about the {effect}."
 
 
 def _widest(found: Findings) -> Interval:
@@ -250,7 +250,8 @@ def _sensitivity(found: Findings) -> Iterator[Point]:
         if lost := sum(not threat.identifiable for threat in edits.threats):
             at_least = "at least " * (len(edits.threats) < len(edits.edits))
             text += f" For {at_least}{lost:,} of them, no formula would give the effect."
-        if values := [threat.estimate.value for threat in edits.threats if threat.estimate]:
+        afresh = (threat.estimate for threat in edits.threats if threat.estimate)
+        if values := [each.value for each in afresh if bounded(each.interval)]:
             like = edits.estimate.interval if edits.estimate else None
-            text += f" Those with a new estimate give {reach(values, like)}."
+            text += f" New estimates under such changes give {reach(values, like)}."
         yield Point("edits", "Changes to the graph", "note", text)

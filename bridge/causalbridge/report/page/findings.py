@@ -26,9 +26,9 @@ if TYPE_CHECKING:
     from causalbridge.native.paths import Path
 
 
-Verdict = Literal["identified", "unsettled", "refused", "unidentifiable", "no set", "no answer"]
-"""What the graph says. It refuses an analysis that was asked for and is not valid; a MAG or PAG
-may have no adjustment set; and a graph that stands for no class gives no answer."""
+Verdict = Literal["identified", "unsettled", "refused", "unidentifiable", "no answer"]
+"""What the graph says. It refuses an analysis that was asked for and is not valid, and it gives no
+answer if it stands for no class."""
 
 
 class Source(NamedTuple):
@@ -88,4 +88,5 @@ class Findings:
 
     @property
     def effect(self) -> str:
-        return f"effect of {' and '.join(map(str, self.x))} on {self.y}"
+        *others, last = map(str, self.x)
+        return f"effect of {', '.join(others)}{' and ' * bool(others)}{last} on {self.y}"

@@ -25,6 +25,10 @@ def figure(value: float, interval: Interval = None) -> str:
     return "\N{MINUS SIGN}" + text[1:] if text[0] == "-" else text
 
 
+def bounded(interval: Interval) -> bool:
+    return all(map(math.isfinite, interval or ()))
+
+
 def span(interval: tuple[float, float], like: Interval = None) -> str:
     return " to ".join(figure(end, like or interval) for end in interval)
 
@@ -61,6 +65,9 @@ class Axis:
         self.ticks = {
             k * step: f"{k * step:,g}".replace("-", "\N{MINUS SIGN}", k < 0) for k in steps
         }
+
+    def __contains__(self, value: float) -> bool:
+        return self.low <= value <= self.high
 
     def at(self, value: float) -> str:
         """How far along `value` lies. One that is off the scale lies at its end."""

@@ -15,6 +15,8 @@ from causalbridge.report.drawing.svg import extent
 from causalbridge.report.page.findings import Findings
 
 NEAR = 40
+"""A graph with more nodes is shown by a part."""
+_PART = 24
 MOST_NODES, MOST_EDGES = 150, 600
 
 
@@ -30,7 +32,7 @@ class Picture(NamedTuple):
 def main(found: Findings) -> Picture | None:
     """The graph with the analysis marked on it, or if it is large, the nodes nearest the effect."""
     graph, label = _marked(found), "the path in question"
-    shown = _near(graph, found.witness, NEAR)
+    shown = _near(graph, found.witness, _PART) if len(graph.nodes) > NEAR else graph
     caption = f"The highlighted path is {found.witness}. " if found.witness else ""
     if shown is not graph:
         caption += (

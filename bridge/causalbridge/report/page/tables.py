@@ -14,10 +14,12 @@ from causalbridge.native.estimation.estimand import Estimand
 from causalbridge.native.paths import Path, paths
 from causalbridge.report.checks import OUTCOMES, evidence, library
 from causalbridge.report.page.findings import Findings
-from causalbridge.report.page.numbers import Axis, Interval, share
+from causalbridge.report.page.numbers import Axis, Interval, bounded, share
 from causalbridge.report.text import clipped, count
 
 PATHS_READ = 500
+_LONGEST_EXAMPLE = 12
+_NAMES_SPELT = 8
 _CONFOUNDER_SHARES = (0.01, 0.05, 0.1, 0.2, 0.4)
 
 
@@ -32,7 +34,9 @@ class Line(NamedTuple):
 
 
 def axis(lines: Iterable[Line]) -> Axis:
-    return Axis(end for line in lines for end in (line.value, *(line.interval or ())))
+    """A value whose interval has no bounds says nothing, so it does not stretch the scale."""
+    telling = (line for line in lines if bounded(line.interval))
+    return Axis(end for line in telling for end in (line.value, *(line.interval or ())))
 
 
 def estimates(found: Findings) -> list[Line]:
@@ -56,11 +60,14 @@ def estimates(found: Findings) -> list[Line]:
 
 
 def name_of(estimand: Estimand) -> str:
-    return (
-        "a formula of the do-calculus"
-        if estimand.strategy == "formula"
-        else clipped(str(estimand), 120)
-    )
+    """The estimand in a few words."""
+    if estimand.strategy == "formula":
+        return "a formula of the do-calculus"
+    if estimand.strategy == "adjustment" and not estimand.adjustment:
+        return "no adjustment"
+    if estimand.strategy == "adjustment" and len(estimand.adjustment) > _NAMES_SPELT:
+        return f"adjustment for {len(estimand.adjustment):,} variables"
+    return clipped(str(estimand), 120)
 
 
 def _on_the_data(row: Row) -> bool:
@@ -126,8 +133,10 @@ def spurious_paths(found: Findings) -> tuple[list[Path], bool]:
         return [], True
 
     listed = list(islice(paths(found.graph, found.x, found.y, estimand.adjustment), PATHS_READ))
-    spurious = [path for path in listed if path.kind != "causal"]
-    return sorted(spurious, key=lambda path: len(path.nodes)), len(listed) < PATHS_READ
+    complete = len(listed) < PATHS_READ
+    examples = (path for path in listed if complete or len(path.nodes) <= _LONGEST_EXAMPLE)
+    spurious = [path for path in examples if path.kind != "causal"]
+    return sorted(spurious, key=lambda path: len(path.nodes)), complete
 
 
 def tally(rows: Sequence[Row]) -> dict[str, Counter[str]]:

@@ -19,7 +19,9 @@ _ARROWS = {
 _MARK = re.compile(rf"(?<= )({'|'.join(_ARROWS)})(?= )")
 _BRACKETS = {ord(bracket): f"&#{ord(bracket)};" for bracket in "(){}"}
 _TERM = re.compile(r"P\((?:[^()]|\([^()]*\))*\)")
-_FOR_PROGRAMMERS = re.compile(r" Raise \w+=[^.]*\.|(, which is)? in \.[a-z]+\b")
+_FOR_PROGRAMMERS = re.compile(
+    r" Raise \w+=[^.]*\.|(, which is)? in \.[a-z]+\b|, with Graph\.\w+ or Graph\.\w+"
+)
 
 
 def _name(name: Name) -> str:
