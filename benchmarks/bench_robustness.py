@@ -46,9 +46,11 @@ def _testing(graph, table):
     for x, y, given, p_value in found[0].itertuples(index=False):
         claim = ours[frozenset((x, y))]
         assert set(given) != set(claim.given) or abs(claim.p_value - p_value) < 1e-6
-    seconds = cpu_seconds(partial(cb.test_graph, graph, table))
+    seconds = cpu_seconds(partial(cb.test_graph, graph, table, test="fisher-z"))
+    default = cpu_seconds(partial(cb.test_graph, graph, table))
+    note = f"Fisher's z in both; {default * 1e3:.3g} ms by default, which retests each violation"
     size = f"{len(graph.nodes)} nodes, {len(ours):,} tests, {ROWS:,} rows"
-    return Result("Test a graph", size, seconds, "pgmpy ImpliedCIs", theirs, 2)
+    return Result("Test a graph", size, seconds, "pgmpy ImpliedCIs", theirs, 2, note)
 
 
 def _sensitivity(graph, table, size):

@@ -96,8 +96,8 @@ def test_a_pag_is_estimated_only_where_no_confounder_can_hide():
     graph = cb.pag(cb.graph(list(map(tuple, weights)), latents=["U", "V"]))
     assert cb.estimate(graph, data, "M", "Y", "linear").value == pytest.approx(0.5, abs=0.03)
     assert cb.estimate(graph, data, "Y", "X").value == 0
-    assert cb.adjustment_set(graph, "X", "Y") is None
-    assert cb.estimate(graph, data.head(3000), "X", "Y").value == pytest.approx(0.4, abs=0.06)
+    with pytest.raises(cb.NotIdentifiable, match="closes the path X <-> W <-> M -> Y"):
+        cb.estimate(graph, data, "X", "Y")
     for ask in (cb.estimate, cb.possible_effects):
         with pytest.raises(cb.NotIdentifiable, match="hidden confounder at I o-> X"):
             ask(graph, data, "I", "Y")

@@ -131,6 +131,25 @@ def test_a_node_with_no_column_is_no_remedy():
     assert next(t for t in found if t.edit.edge == ("W", "->", "Y")).remedy is None
 
 
+def test_the_set_at_stake_is_the_one_that_the_estimate_uses():
+    graph, table = "A -> X; A -> B -> Y; X -> Y", linear_table({("X", "Y"): 1}, "ABXY", 200)
+    table.loc[:20, "B"] = None
+    found = cb.edge_sensitivity(graph, "X", "Y", table, method="linear", estimates=0)
+    assert found.estimand.adjustment == ("A",)
+    assert found.estimate.value == cb.estimate(graph, table, "X", "Y", "linear").value
+
+
+def test_a_result_of_discovery_on_an_array_takes_the_names_of_the_columns():
+    pytest.importorskip("causallearn")
+    from causallearn.search.ScoreBased.GES import ges
+
+    table = linear_table({("A", "X"): 1, ("B", "X"): 1, ("X", "Y"): 2}, "ABXY", 500)
+    result = ges(table.to_numpy())
+    found = cb.edge_sensitivity(result, "X", "Y", table, method="linear")
+    assert found.estimate.value == pytest.approx(2, abs=0.1)
+    assert "A _||_ Y | {X}" in [claim.statement for claim in cb.test_graph(result, table)]
+
+
 def test_each_cut_off_is_stated():
     graph = cb.graph("A -> X; B -> X; C -> X; D -> Y; X -> Y")
     whole, cut = (cb.edge_sensitivity(graph, "X", "Y", limit=limit) for limit in (500, 2))

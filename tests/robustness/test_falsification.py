@@ -35,7 +35,7 @@ def test_a_node_with_no_column_is_latent_and_a_selected_one_is_given():
     found = test_graph("U -> A; U -> B; B -> C", table)
     assert ([c.statement for c in found], found.unmeasured) == (["A _||_ C | {B}"], ("U",))
     selected = cb.graph("A -> S; B -> S; B -> C", selected="S")
-    for graph in (selected, cb.mag(selected), cb.cpdag("A -> B -> C")):
+    for graph in (selected, cb.mag(selected, selected="S"), cb.cpdag("A -> B -> C")):
         assert [c.statement for c in test_graph(graph, table)] == ["A _||_ C | {B}"]
     assert "cannot test it" in str(test_graph("A -> B", table))
 
@@ -69,6 +69,43 @@ def test_a_curved_relation_does_not_count_against_a_true_graph():
     assert not found.rejected
     assert "Not counted: 1" in str(found)
     assert test_graph("A <- Z -> B", table | {"B": z**2 + a + b}).rejected
+
+
+def test_outliers_do_not_count_against_a_true_graph():
+    graph, tables = (
+        cb.Graph(nodes=range(20)),
+        np.random.default_rng(0).lognormal(size=(40, 200, 20)),
+    )
+    assert sum(test_graph(graph, table, test="fisher-z").rejected for table in tables) > 15
+    assert sum(test_graph(graph, table).rejected for table in tables) <= 3
+
+
+def test_a_trend_is_confirmed_on_few_rows():
+    a, b = np.random.default_rng(0).lognormal(size=(2, 30))
+    assert test_graph("A; B", {"A": a, "B": 2 * a + b}, alpha=0.001).rejected
+
+
+@pytest.mark.parametrize("labels", [False, True])
+def test_gaps_that_depend_on_a_common_effect_do_not_count_against_a_true_graph(labels):
+    table = linear_table({("A", "C"): 1, ("B", "C"): 1, ("A", "D"): 1}, "ABCD", 2000)
+    gappy = table.assign(B=table["B"].mask(table["C"] > 0))
+    if labels:
+        gappy["C"] = np.where(table["C"] > 0, "high", "low")
+    found = test_graph("A -> C <- B; A -> D", gappy)
+    assert not found.rejected
+    assert found.claims[0].adjusted < 1e-6
+    assert "the gaps depend on other columns" in str(found)
+    at_random = table.assign(A=table["A"].mask(table.index % 3 == 0))
+    assert test_graph("A -> C <- D; B -> C", at_random).violations[0].statement == "A _||_ D"
+
+
+def test_a_library_may_leave_a_statement_untested():
+    pytest.importorskip("pgmpy.metrics.implied_cis")
+    a, b, c = np.random.default_rng(0).integers(4, size=(3, 500))
+    table = {"A": a, "B": a // 2, "C": (a + b) // 3, "D": c, "E": (c + b) // 3}
+    found = test_graph("B <- A -> C; D; E", table, backend="pgmpy", fallback=False)
+    assert [c.statement for c in found if c.p_value is None] == ["B _||_ C | {A}"]
+    assert found.claims[0].violated
 
 
 def test_corrections_follow_their_definitions():
@@ -157,3 +194,12 @@ def test_the_libraries_agree(library):
     assert set(verdicts) == {"right"}
     found = test_graph(WRONG, table, backend=library, fallback=False)
     assert (found.backend, found.rejected) == (library, True)
+
+
+def test_a_continuity_correction_is_a_difference_and_no_fault():
+    pytest.importorskip("pgmpy.metrics.implied_cis")
+    table = five_nodes(rows=60) > 0
+    rows = cb.crosscheck(TRUE, "test_graph", data=table, backends="pgmpy").rows
+    (row,) = [row for row in rows if row.call == "metrics.ImpliedCIs"]
+    assert row.verdict == "differs"
+    assert "Yates" in row.witness

@@ -5,21 +5,18 @@ Each function takes anything that `cb.graph` takes, such as a library's result o
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from os import PathLike
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from causalbridge.backends.conversion import graph
 from causalbridge.crosscheck.battery import named_effect
-from causalbridge.errors import DataError, require_choice
+from causalbridge.errors import require_choice
 from causalbridge.graph.core import Graph
 from causalbridge.graph.edges import Edge
-from causalbridge.graph.names import Names, as_name
+from causalbridge.graph.names import Names
 from causalbridge.native.classes import counting, effects
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from causalbridge.native.classes.possible import PossibleEffects
 
 
@@ -112,21 +109,3 @@ def possible_effects(
     return estimate_cases(
         named, wish.x, wish.y, lambda case: estimate(case, table, wish.x, wish.y, method, **options)
     )
-
-
-def graph_of_columns(g: Any, table: pd.DataFrame) -> Graph:
-    """The graph of `g`. A result of discovery on a bare array takes the names of the columns."""
-    found, columns = graph(g), tuple(table.columns)
-    nodes = found.nodes
-    # In text, edges and the graphs of networkx and pgmpy, names such as X1 are meant.
-    meant = isinstance(g, Graph | PathLike | Collection | Iterator) or hasattr(g, "is_directed")
-    numbered = nodes == tuple(f"X{k + 1}" for k in range(len(nodes)))
-    if meant or not numbered or nodes == tuple(name for name in columns if name in found):
-        return found
-    if len(nodes) != len(columns) or set(nodes) == set(columns):
-        raise DataError(
-            f"The result names its nodes X1 to {nodes[-1]} by their places, and it is not clear "
-            "which columns those are. Give cb.graph(result, nodes=names), or cb.graph(result) to "
-            "match by name."
-        )
-    return found.rename(dict(zip(nodes, map(as_name, columns), strict=True)))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from math import isnan
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
+from causalbridge.backends.columns import graph_for_columns
 from causalbridge.backends.conversion import graph as as_graph
 from causalbridge.backends.registry import registry
 from causalbridge.crosscheck.ask import ask
@@ -77,10 +79,10 @@ def test_graph(
     from causalbridge.native import falsification
     from causalbridge.native.discovery.settings import Settings
 
-    settings, graph = Settings(alpha=alpha, test=test), as_graph(g)
+    settings, (graph, table) = Settings(alpha=alpha, test=test), _matched(g, data)
     correction = "fdr" if (word := str(correction).lower()) in _FDR else word
     require_choice("correction", correction, falsification.CORRECTIONS)
-    implied = falsification.implications(graph, table := _table(graph, data))
+    implied = falsification.implications(graph, table)
     theirs, notes = None, list[str]()
     if backend != "native":
         query = TestGraph(table, basis=basis, test=None if callable(test) else test)
@@ -92,9 +94,13 @@ def test_graph(
         tests = falsification.tester(table, asked, settings.test, categorical)
         claims = tests.claims(asked)
         if theirs:
-            pairs = zip(claims, theirs.values(), strict=True)
-            claims = [replace(c, p_value=p) if c.p_value is not None else c for c, p in pairs]
+            claims = [
+                replace(claim, p_value=None if claim.p_value is None or isnan(p) else p)
+                for claim, p in zip(claims, theirs.values(), strict=True)
+            ]
         claims = falsification.corrected(claims, settings.alpha, correction)
+        claims, more = falsification.despite_gaps(claims, implied, table)
+        notes += more
         if test is None and not theirs:
             claims, more = falsification.confirmed(claims, tests, settings.alpha, correction)
             notes += more
@@ -161,44 +167,45 @@ def edge_sensitivity(
     reversing X -> Y | X <- Y | there is no effect
     reversing Z -> X | X -> Z -> Y | use adjustment for nothing
     """
-    from causalbridge.native import fragility
+    from causalbridge.native import threats
     from causalbridge.native.estimation.estimand import Wish
 
     for name, value, least in (("limit", limit, 1), ("estimates", estimates, 0)):
         if not isinstance(value, Integral) or value < least:
             raise QueryError(f"{name} must be a whole number from {least}, not {value!r}.")
-    graph = as_graph(g)
-    xs, ys = named_effect(graph, x, y)
-    if len(ys) > 1:
-        raise QueryError("The sensitivity is of the effect on one outcome. Ask for each in turn.")
     adjust = options.pop("adjust", None)
-    sets = [
-        adjust if z is None else z,
-        *(options.pop(k, None) for k in ("frontdoor", "instruments")),
-    ]
-    wish = Wish(xs, ys[0], None, *(None if each is None else as_names(each) for each in sets))
+    sets = adjust if z is None else z, *(options.pop(k, None) for k in ("frontdoor", "instruments"))
+    z, mediators, movers = (None if each is None else as_names(each) for each in sets)
+    if data is None:
+        if options:
+            raise QueryError(f"Without data there is no use for {min(options)}=. Leave it out.")
+        xs, ys = named_effect(graph := as_graph(g), x, y)
+        if len(ys) > 1:
+            raise QueryError(
+                "The sensitivity is of an effect on one outcome. Ask for each in turn."
+            )
+        wish, estimate = Wish(xs, ys[0]), None
+    else:
+        from causalbridge.api.estimation import question
+
+        named, table, wish = question(() if g is None else g, data, x, y, ())
+        assert named is not None
+        graph, estimate = named, _estimator(table, method, options)
+    wish = replace(wish, adjustment=z, mediators=mediators, instruments=movers)
     if method is not None:
         from causalbridge.native.estimation.methods import parse_method
 
         wish = replace(wish, strategy=parse_method(method)[0])
-    if data is None:
-        if options:
-            raise QueryError(f"Without data there is no use for {min(options)}=. Leave it out.")
-        return fragility.edge_sensitivity(graph, wish, int(limit))
-    from causalbridge.formats.tables import hide_unmeasured, select_columns
-
-    select_columns(table := _table(graph, data), (*xs, *ys, *(wish.adjustment or ())))
-    estimate = _estimator(table, method, options)
-    found = fragility.edge_sensitivity(hide_unmeasured(graph, table), wish, int(limit))
-    return fragility.with_estimates(found, estimate, int(estimates))
+    found = threats.edge_sensitivity(graph, wish, int(limit))
+    return threats.with_estimates(found, estimate, int(estimates)) if estimate else found
 
 
-def _table(graph: Graph, data: Any) -> pd.DataFrame:
+def _matched(g: Any, data: Any) -> tuple[Graph, pd.DataFrame]:
     from causalbridge.formats.tables import as_table
 
+    graph = graph_for_columns(g, list(table := as_table(data)))
     by_place = type(data).__name__ == "ndarray" and all(type(n) is int for n in graph.nodes)
-    table = as_table(data)
-    return as_table(table, range(table.shape[1])) if by_place else table
+    return graph, as_table(table, range(table.shape[1])) if by_place else table
 
 
 def _estimator(

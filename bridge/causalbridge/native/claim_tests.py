@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from causalbridge.graph.names import Name, ordered
 from causalbridge.native.discovery.dataset import Dataset, Floats, Integers
@@ -52,6 +53,10 @@ class Claim:
     adjusted: float | None = None
     second_p_value: float | None = None
     violated: bool = False
+
+    @property
+    def nodes(self) -> tuple[Name, ...]:
+        return self.x, self.y, *self.given
 
     @property
     def statement(self) -> str:
@@ -101,16 +106,19 @@ class Tester:
     def second_opinion(self, claim: Claim) -> float | None:
         """The p-value of a test that assumes less, if this one's assumptions can matter.
 
-        A curved relation with what is given fools the linear tests. Rare categories fool
-        Pearson's statistic, and small strata fool any statistic on counts.
+        Outliers fool the linear tests, and so does a curved relation with what is given. Rare
+        categories fool Pearson's statistic, and small strata fool any statistic on counts.
         """
-        names = (claim.x, claim.y, *claim.given)
-        counts = claim.test == "chi-square"
-        others = ["g-squared"] if counts else []
-        if claim.given and (not counts or (claim.dof or 0) * _ROWS_A_DEGREE > claim.rows):
-            others.append("kernel")
-        found = (self._one(other, names).p_value for other in others)
-        return max((p_value for p_value in found if p_value is not None), default=None)
+
+        def p_values(*tests: str) -> Iterator[float]:
+            found = (self._one(test, claim.nodes).p_value for test in tests)
+            return (p_value for p_value in found if p_value is not None)
+
+        if claim.test == "chi-square":
+            sparse = claim.given and (claim.dof or 0) * _ROWS_A_DEGREE > claim.rows
+            return max(p_values("g-squared", *["kernel"] * bool(sparse)), default=None)
+        # With nothing given, ranks are as safe as a kernel, and far stronger on a trend.
+        return min(p_values("kernel", *["ranks"] * (not claim.given)), default=None)
 
     def _suited(self, names: tuple[Name, ...]) -> str:
         if self._categorical.isdisjoint(names):
@@ -119,13 +127,16 @@ class Tester:
 
     def _test(self, name: str | CustomTest) -> tuple[Test, dict[Name, int]]:
         """The test, on just the columns that it will be asked about, and their places."""
-        if name not in self._made:
+        if name == "ranks" and name not in self._made:
+            data, ranks = self.data, pd.DataFrame(self.data.values).rank(axis=1).to_numpy()
+            self._made[name] = choose_test(replace(data, values=ranks), "mixed"), _places(data)
+        elif name not in self._made:
             data, kept = self.data, self.data.categorical ^ (name == "fisher-z")
             if not (self.test or name in ("mixed", "kernel") or kept.all()):
                 names = tuple(data.named(kept))
                 text = data.text.intersection(names)
                 data = Dataset(names, names, data.values[kept], data.categorical[kept], text)
-            self._made[name] = choose_test(data, name), {n: k for k, n in enumerate(data.names)}
+            self._made[name] = choose_test(data, name), _places(data)
         return self._made[name]
 
     def _one(self, name: str | CustomTest, names: tuple[Name, ...]) -> Claim:
@@ -150,6 +161,10 @@ class Tester:
         ]
 
 
+def _places(data: Dataset) -> dict[Name, int]:
+    return {name: place for place, name in enumerate(data.names)}
+
+
 def _partial_correlations(correlations: Floats, at: Integers) -> Floats:
     inverse = np.linalg.inv(correlations[at[:, :, None], at[:, None, :]])
     sizes: Floats = np.abs(inverse[:, 0, 1]) / np.sqrt(inverse[:, 0, 0] * inverse[:, 1, 1])
@@ -157,21 +172,16 @@ def _partial_correlations(correlations: Floats, at: Integers) -> Floats:
 
 
 def _effect_size(test: Test, outcome: Outcome, x: int, y: int, given: list[int]) -> float:
-    p_value, statistic, dof, rows = (
-        outcome.p_value,
-        outcome.statistic or 0,
-        outcome.dof,
-        outcome.rows,
-    )
+    statistic, dof, rows = outcome.statistic or 0, outcome.dof or 0, outcome.rows
     if test.name in ("chi-square", "g-squared"):
         # Less its mean under independence, or else many strata would look like a large effect.
         narrower = max(int(test.data.levels[[x, y]].min()) - 1, 1)
-        return min(math.sqrt(max(statistic - (dof or 0), 0) / (rows * narrower)), 1)
+        return min(math.sqrt(max(statistic - dof, 0) / (rows * narrower)), 1)
     if test.name == "mixed":
         widths = np.maximum(test.data.levels - 1, 1)
         spare = max(rows - int(widths[given].sum() + widths[[x, y]].max()) - 1, 1)
         spare *= int(widths[[x, y]].min())
-        return math.sqrt(1 - spare / (statistic * (dof or 0) + spare))
+        return math.sqrt(1 - spare / (statistic * dof + spare))
     if test.name != "fisher-z":
-        statistic = -NormalDist().inv_cdf(max(p_value / 2, 1e-300))
+        statistic = -NormalDist().inv_cdf(max(outcome.p_value / 2, 1e-300))
     return math.tanh(abs(statistic) / math.sqrt(max(rows - len(given) - 3, 1)))

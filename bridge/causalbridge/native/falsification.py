@@ -15,6 +15,7 @@ from causalbridge.errors import DataError, LimitError
 from causalbridge.formats.tables import find_columns, select_columns
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, Names, as_names, braces
+from causalbridge.native.claim_gaps import excused
 from causalbridge.native.claim_tests import Claim, Tester
 from causalbridge.native.claims import Basis, Implications
 from causalbridge.native.discovery.dataset import Floats
@@ -152,6 +153,19 @@ def corrected(claims: Sequence[Claim], alpha: float, correction: str) -> list[Cl
     return _worst_first(judged) + [claim for claim in claims if claim.p_value is None]
 
 
+def despite_gaps(
+    claims: list[Claim], implied: Implications, table: pd.DataFrame
+) -> tuple[list[Claim], list[str]]:
+    """The claims, less the violations that may be the fault of missing values; and a note."""
+    kept = excused(claims, implied, table)
+    withdrawn = sum(old is not new for old, new in zip(claims, kept, strict=True))
+    note = (
+        f"Not counted: {withdrawn:,} that failed, but that need not hold in the rows without "
+        "gaps, since the gaps depend on other columns."
+    )
+    return (_worst_first(kept), [note]) if withdrawn else (claims, [])
+
+
 def confirmed(
     claims: list[Claim], tests: Tester, alpha: float, correction: str
 ) -> tuple[list[Claim], list[str]]:
@@ -170,8 +184,9 @@ def confirmed(
     notes = []
     if withdrawn:
         notes.append(
-            f"Not counted: {withdrawn:,} that failed a test which assumes straight lines or full "
-            "tables, but passed one which does not. They follow the violations in .claims."
+            f"Not counted: {withdrawn:,} that failed a test which assumes straight lines, no "
+            "outliers or full tables, but passed one which does not. They follow the violations "
+            "in .claims."
         )
     if stand + withdrawn < suspects:
         notes.append(f"Only the {stand} largest violations were confirmed by a second test.")

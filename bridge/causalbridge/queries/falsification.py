@@ -22,6 +22,9 @@ _LEVEL = 0.05
 # A t test and Fisher's z part ways far out in the tail, where both have long since rejected.
 _TAIL, _LOG_RATIO = 1e-4, 0.25
 _PGMPY_FLOOR = 1e-6
+_CAVEATS = dict.fromkeys(
+    ("chi-square", "g-squared"), ", without Yates's correction, which some apply to 2 by 2 tables"
+)
 
 
 @dataclass(frozen=True)
@@ -118,13 +121,15 @@ class TestGraph(Query[Graph, Findings]):
             if claim.p_value is not None and not _close(claim.p_value, p_value):
                 yield (
                     f"for {claim.statement} it has p = {p_value:.3g}, and the native "
-                    f"{claim.test} test has {claim.p_value:.3g}"
+                    f"{claim.test} test has {claim.p_value:.3g}{_CAVEATS.get(claim.test, '')}"
                 )
         if answer.fisher_c is not None and (ours := fisher_c(p_values)) is not None:
             floored = fisher_c(p_values, _PGMPY_FLOOR) or 0
             if not _close(ours, answer.fisher_c):
-                cause = f"; raising each p-value to {_PGMPY_FLOOR:g} accounts for the gap"
-                yield f"the native tests give {ours:.3g}{cause * _close(floored, answer.fisher_c)}"
+                cause = _CAVEATS.get(claims[0].test, "")
+                if _close(floored, answer.fisher_c):
+                    cause = f"; raising each p-value to {_PGMPY_FLOOR:g} accounts for the gap"
+                yield f"the native tests give {ours:.3g}{cause}"
         counts = len(claims), sum((p_value or 0) >= _LEVEL for p_value in p_values)
         if answer.counts not in (None, counts):
             yield f"by the native tests, {Findings(counts=counts)}"

@@ -103,8 +103,8 @@ def unsettled_reason(graph: Graph, edges: Sequence[Edge]) -> str:
 def how_to_settle(graph: Graph) -> str:
     if graph.kind in PATTERNS:
         return (
-            "Settle each such edge by expert knowledge or an experiment, and record it with "
-            "Graph.orient. cb.possible_effects gives the effect for each choice."
+            "Settle each such edge by expert knowledge or an experiment, and make it an arrow "
+            "(Graph.orient does). cb.possible_effects gives the effect for each choice."
         )
     return (
         "An experiment would settle it, or a measured cause of the treatment that has no edge to "

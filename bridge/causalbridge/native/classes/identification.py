@@ -51,7 +51,9 @@ class Unsettled(Identification):
         return super().to_dict(proof) | {"unsettled": edges, "reason": self.reason}
 
     def __repr__(self) -> str:
-        advice = adjustment.how_to_settle(self.graph)
+        advice = "If you know more of what is hidden, state the graph as a DAG or ADMG."
+        if self.unsettled:
+            advice = adjustment.how_to_settle(self.graph)
         return f"{self.effect} is not identifiable: {self.reason}.\n{advice}"
 
 
