@@ -1,7 +1,8 @@
 """Time our call beside a peer's in one run, and report the ratio."""
 
+import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
@@ -53,3 +54,13 @@ def _repeat(call: Callable[[], object], seconds: float, at_least: int) -> list[f
         times.append(time.process_time() - began)
         total += times[-1]
     return times
+
+
+def wall_seconds(command: Sequence[object], runs: int = 3) -> float:
+    """The least time on the clock that a whole process takes."""
+    times = []
+    for _ in range(runs):
+        began = time.perf_counter()
+        subprocess.run([*map(str, command)], check=True, capture_output=True)
+        times.append(time.perf_counter() - began)
+    return min(times)

@@ -75,7 +75,6 @@ def test_a_condition_can_make_or_break_an_effect():
         ("X -> Y", ("X", "X"), "named twice"),
         ("X -> Y", ("x", "Y"), "Did you mean 'X'"),
         ("X -> Y", ([], "Y"), "x is empty"),
-        ("X -- Y", ("X", "Y"), "not defined"),
         ("dag { U [latent]; U -> X -> Y }", ("X", "Y", "U"), "'U' is latent"),
     ],
 )

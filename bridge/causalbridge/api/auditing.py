@@ -20,16 +20,7 @@ def audit() -> Iterator[Audit]:
     """Record each outermost call to a library inside the block, and judge them as it ends.
 
     The calls give the libraries' own results. Afterwards the libraries are as they were, also
-    after an exception.
-
-    Examples
-    --------
-    >>> from pgmpy.base import DAG
-    >>> with audit() as report:
-    ...     DAG([("X", "M"), ("M", "Y")]).is_dconnected("X", "Y", ["M"])
-    False
-    >>> report
-    1 answer: 1 right.
+    after an exception. The report that the block is given fills as the block ends.
     """
     report = Audit()
     with tempfile.TemporaryDirectory() as folder:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from causalbridge.backends.descriptors import AnyQuery, Backend, Unsupported, load_all
+from causalbridge.errors import GraphError
 
 
 class Claim(NamedTuple):
@@ -14,6 +15,16 @@ class Claim(NamedTuple):
     answer: Any
     call: str | None = None
     """The handler by whose definition to judge it, where that is not the function's own name."""
+    invalid: str | None = None
+    """Why the answer is no valid graph, if it is not."""
+
+    @classmethod
+    def of_graph(cls, query: AnyQuery, convert: Callable[[], Any]) -> "Claim":
+        """The claim of a result that `convert` may find to be no valid graph."""
+        try:
+            return cls(query, convert())
+        except GraphError as error:
+            return cls(query, None, invalid=str(error))
 
 
 Watching: TypeAlias = Generator[Any, Any, None]

@@ -165,7 +165,8 @@ class Graph:
         """
         if "edges" in changes and self.kind not in ("mag", "pag"):
             changes.setdefault("kind", None)
-        graph = Graph(**(self.content() | {"origins": None} | changes))
+        content: dict[str, Any] = self.content() | {"origins": None} | changes
+        graph = Graph(**content)
         if self.origins and "origins" not in changes:
             vars(graph)["origins"] = MappingProxyType(carried(self.origins, graph.edges))
         return graph

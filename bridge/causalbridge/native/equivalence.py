@@ -48,8 +48,8 @@ def difference_of_classes(first: Graph, second: Graph) -> str | None:
     if odd := set(first.observed) ^ set(second.observed):
         return f"only one of the graphs observes {ordered(odd)[0]}"
     hidden = any(g.latents or g.kind in ("admg", "mag", "pag") for g in (first, second))
-    classes = [set((_pag if hidden else cpdag)(g).edges) for g in (first, second)]
-    for which, here, there in (("first", *classes), ("second", *classes[::-1])):
+    one, other = (set((_pag if hidden else cpdag)(g).edges) for g in (first, second))
+    for which, here, there in (("first", one, other), ("second", other, one)):
         if here - there:
             return f"only the class of the {which} graph has {min(map(show, here - there))}"
     return None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from causalbridge.graph.core import Graph
 from causalbridge.graph.edges import show
-from causalbridge.graph.names import Name, ordered
+from causalbridge.graph.names import Name, braces, ordered
 from causalbridge.queries.base import RIGHT, Judgement, Query, describe, wrong
 
 _CONSEQUENCE = "Its later answers are about another graph"
@@ -56,4 +56,5 @@ class AsWritten(Query[Graph, Reading]):
         return wrong(f"it {said}. {_CONSEQUENCE}") if said else RIGHT
 
     def describe(self, answer: Reading) -> str:
-        return describe([show((a, "->", b)) for a, b in answer.arrows])
+        hidden = f", with {braces(answer.latents)} latent" if answer.latents else ""
+        return describe([show((a, "->", b)) for a, b in answer.arrows]) + hidden

@@ -70,10 +70,12 @@ def place(row: Row) -> str:
 
 def _finding(rows: list[Row]) -> list[str]:
     row = rows[0]
+    no_graph = row.answer is None and "no valid graph" in (row.witness or "")
+    said = "no valid graph" if no_graph else row.question.describe(row.answer)
     return [
         f"{place(row)}: {row.verdict.upper()}  {library(row)}  {row.call}{_others(rows)}",
         f"    asked:  {clipped(str(row.question))}",
-        f"    said:   {clipped(row.question.describe(row.answer))}",
+        f"    said:   {clipped(said)}",
         f"    {'native' if row.verdict == 'differs' else 'right'}:".ljust(12)
         + clipped(row.extra["right"]),
         f"    why:    {clipped(row.witness or '', 400)}",

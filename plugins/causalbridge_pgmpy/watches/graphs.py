@@ -114,7 +114,7 @@ def apply_meeks_rules(call: Any) -> Watching:
     if not call.apply_r4:
         raise Unsupported("without apply_r4 it promises only three of the rules")
     found = yield from_library(call.self)
-    yield Claim(Meek(), from_library(call.self if call.inplace else found))
+    yield Claim.of_graph(Meek(), lambda: from_library(call.self if call.inplace else found))
 
 
 @watches("pgmpy.base.DAG:PDAG.to_dag", "pgmpy.base.PDAG:PDAG.to_dag")
@@ -123,4 +123,4 @@ def to_dag(call: Any) -> Watching:
     if getattr(call, "required_edges", None) or cb.consistent_extension(graph) is None:
         raise Unsupported("no DAG need extend this graph, and then it orients at will")
     found = yield graph
-    yield Claim(ConsistentExtension(), from_library(found))
+    yield Claim.of_graph(ConsistentExtension(), lambda: from_library(found))

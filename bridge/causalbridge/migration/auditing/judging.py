@@ -11,7 +11,7 @@ from typing import Any
 from causalbridge.backends import wire
 from causalbridge.backends.descriptors import AnyQuery, Handler
 from causalbridge.backends.registry import NATIVE, registry
-from causalbridge.crosscheck.rows import LISTED, Row, judge
+from causalbridge.crosscheck.rows import LISTED, Row, judge, no_graph
 from causalbridge.errors import BridgeError
 from causalbridge.migration.auditing.programs import CELL
 from causalbridge.queries.base import Judgement, Query
@@ -42,9 +42,9 @@ def rows_of(journal: Iterable[bytes]) -> Iterator[Row]:
             continue
         if record["subject"] != last:  # A loop mostly asks about one graph, which is indexed once.
             last, subject = record["subject"], wire.decode(record["subject"])
-        for query, answer, call in wire.decode(record["claims"]):
+        for query, answer, call, invalid in wire.decode(record["claims"]):
             claimed = replace(row, question=query, answer=answer, call=call or row.call)
-            yield _judged(replace(claimed, status="answered"), subject)
+            yield _judged(replace(claimed, status="answered"), subject, invalid)
 
 
 def _place(record: Any) -> dict[str, Any]:
@@ -54,13 +54,15 @@ def _place(record: Any) -> dict[str, Any]:
     return {"file": file, "line": record["line"]} | ({"cell": int(cell)} if cell else {})
 
 
-def _judged(row: Row, subject: Any) -> Row:
+def _judged(row: Row, subject: Any, invalid: str | None) -> Row:
     if row.backend == NATIVE:
         return replace(row, detail="it is a drop-in, so the native engine answered")
     query, handler = row.question, _handler(row)
     try:
         query.check(subject)
-        if handler:
+        if invalid:
+            found = no_graph(invalid)
+        elif handler:
             found = judge(handler, subject, query, row.answer)
             subject, query = handler.restate(subject, query)
         else:
@@ -68,7 +70,8 @@ def _judged(row: Row, subject: Any) -> Row:
         right = None if found.verdict in ("right", "unchecked") else _right(subject, query)
     except BridgeError as error:
         return replace(row, detail=str(error))
-    detail = found.witness if found.verdict == "unchecked" else handler and handler.note
+    note = handler.note if handler else None
+    detail = found.witness if found.verdict == "unchecked" else note
     extra = {**row.extra, "right": right}
     return replace(row, verdict=found.verdict, witness=found.witness, detail=detail, extra=extra)
 

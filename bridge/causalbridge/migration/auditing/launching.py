@@ -25,13 +25,15 @@ class Launch:
         arguments: Sequence[str] = (),
         python: str | None = None,
         sources: Mapping[Path, bytes] = {},
+        variables: Mapping[str, str] = {},
         **streams: Any,
     ) -> None:
         _require_runnable(program)
         self.status: int | None = None
         self._program, self._arguments, self._sources = program, arguments, sources
         self._command = interpreters.command(f"{__package__}.programs:main", python)
-        self._options = streams | {"env": interpreters.environment(python)}
+        environment = {**variables, **interpreters.environment(python)}
+        self._options: dict[str, Any] = streams | {"env": environment}
 
     def __iter__(self) -> Generator[bytes, None, None]:
         with tempfile.TemporaryDirectory() as folder, Path(folder, "journal").open("w+b") as lines:

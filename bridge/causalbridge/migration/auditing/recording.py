@@ -42,7 +42,7 @@ class Recorder:
         self._finder = AfterImport(self._wants, self._tap)
         self._undoings: list[Callable[[], None]] = []
         sys.meta_path.insert(0, self._finder)
-        for name, module in list(sys.modules.items()):
+        for name, module in sys.modules.copy().items():
             if self._wants(name):
                 self._tap(module)
 
@@ -54,8 +54,9 @@ class Recorder:
             self._undoings.pop()()
 
     def _wants(self, module: str) -> bool:
-        # Watches load only with their library, so a program that uses none pays nothing.
-        for backend in [each for each in self._unloaded if _package(each) == module]:
+        # Watches load only with their library or drop-in, so a program with none pays nothing.
+        package = module.partition(".")[0]
+        for backend in [each for each in self._unloaded if package in _packages(each)]:
             self._unloaded.remove(backend)
             for watch in watches_of(backend):
                 self._watches[watch.module].append((backend, watch))
@@ -68,15 +69,15 @@ class Recorder:
                 self._undoings.append(tap(function, listen))
 
     def _listen(self, backend: Backend, watch: Watch, signature: Any, *given: Any) -> "_Call":
-        inner = getattr(_inside, "call", False)
-        caller = None if inner else _caller(sys._getframe(1), _package(backend))
+        inner, library = getattr(_inside, "call", False), _packages(backend)[0]
+        caller = None if inner else _caller(sys._getframe(1), library)
         if caller is None:
             return _Call()
         record = {
             "backend": backend.name,
             "version": _version(backend),
             "call": watch.call,
-            "ours": not watch.module.startswith(_package(backend)),
+            "ours": not watch.module.startswith(library),
             "file": caller.f_code.co_filename,
             "line": caller.f_lineno,
         }
@@ -175,8 +176,9 @@ def _excused(record: dict[str, Any]) -> Iterator[None]:
         record["unchecked"] = f"the call could not be read ({type(error).__name__}: {error})"
 
 
-def _package(backend: Backend) -> str:
-    return backend.imports[0].partition(".")[0]
+def _packages(backend: Backend) -> tuple[str, str]:
+    """The library's package, and its plugin's."""
+    return backend.imports[0].partition(".")[0], backend.calls.partition(".")[0]
 
 
 @cache

@@ -73,18 +73,20 @@ class AfterImport:
         others = (finder for finder in sys.meta_path if finder is not self)
         spec = next(filter(None, (f.find_spec(name, path, target) for f in others)), None)
         if spec and spec.loader:
-            loader, then = spec.loader, self._then
-
-            class Loader:
-                def __getattr__(self, attribute: str) -> Any:
-                    return getattr(loader, attribute)
-
-                def exec_module(self, module: ModuleType) -> None:
-                    module.__loader__ = spec.loader = loader
-                    loader.exec_module(module)
-                    then(module)
-
-                exec_module.__code__ = exec_module.__code__.replace(co_filename=_HIDDEN)
-
-            spec.loader = Loader()  # type: ignore[assignment]
+            spec.loader = _Loader(spec.loader, self._then)  # type: ignore[assignment]
         return spec
+
+
+class _Loader:
+    def __init__(self, loader: Any, then: Callable[[ModuleType], None]) -> None:
+        self._loader, self._then = loader, then
+
+    def __getattr__(self, attribute: str) -> Any:
+        return getattr(self._loader, attribute)
+
+    def exec_module(self, module: Any) -> None:
+        module.__loader__ = module.__spec__.loader = self._loader
+        self._loader.exec_module(module)
+        self._then(module)
+
+    exec_module.__code__ = exec_module.__code__.replace(co_filename=_HIDDEN)

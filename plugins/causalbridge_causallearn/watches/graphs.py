@@ -1,4 +1,4 @@
-"""How a program's own calls to causal-learn read as queries."""
+"""Separation and equivalence."""
 
 from typing import Any
 
@@ -6,8 +6,6 @@ from causalbridge.plugin import Claim, Watching, no_query, watches
 from causalbridge.queries.equivalence import ConsistentExtension, Cpdag, Pag
 from causalbridge.queries.separation import DSeparated, MinimalSeparator
 from causalbridge_causallearn.graphs import from_library
-
-_SEARCHES = "causallearn.search"
 
 
 def _methods(*names: str) -> list[str]:
@@ -18,16 +16,20 @@ def _names(*nodes: Any) -> list[str]:
     return [node.get_name() for node in nodes]
 
 
+def _separation(call: Any) -> DSeparated:
+    return DSeparated(_names(call.node1), _names(call.node2), _names(*call.z))
+
+
 @watches(*_methods("is_dseparated_from"))
 def is_dseparated_from(call: Any) -> Watching:
     separated = yield from_library(call.self)
-    yield Claim(DSeparated(*_names(call.node1, call.node2), _names(*call.z)), bool(separated))
+    yield Claim(_separation(call), bool(separated))
 
 
 @watches(*_methods("is_dconnected_to"))
 def is_dconnected_to(call: Any) -> Watching:
     connected = yield from_library(call.self)
-    yield Claim(DSeparated(*_names(call.node1, call.node2), _names(*call.z)), not connected)
+    yield Claim(_separation(call), not connected)
 
 
 @watches(*_methods("get_sepset"))
@@ -40,32 +42,22 @@ def get_sepset(call: Any) -> Watching:
 @watches("causallearn.utils.DAG2CPDAG:dag2cpdag")
 def dag2cpdag(call: Any) -> Watching:
     found = yield from_library(call.G)
-    yield Claim(Cpdag(), from_library(found))
+    yield Claim.of_graph(Cpdag(), lambda: from_library(found))
 
 
 @watches("causallearn.utils.PDAG2DAG:pdag2dag")
 def pdag2dag(call: Any) -> Watching:
     found = yield from_library(call.G)
-    yield Claim(ConsistentExtension(), from_library(found))
+    yield Claim.of_graph(ConsistentExtension(), lambda: from_library(found))
 
 
 @watches("causallearn.utils.DAG2PAG:dag2pag")
 def dag2pag(call: Any) -> Watching:
     found = yield from_library(call.dag).replace(latents=_names(*call.islatent))
     selected = _names(*getattr(call, "isselection", None) or ())
-    yield Claim(Pag(selected=selected), from_library(found).replace(kind="pag"))
+    yield Claim.of_graph(Pag(selected=selected), lambda: from_library(found).replace(kind="pag"))
 
 
-@watches(
-    f"{_SEARCHES}.ConstraintBased.CDNOD:cdnod",
-    f"{_SEARCHES}.PermutationBased.GRaSP:grasp",
-    f"{_SEARCHES}.PermutationBased.BOSS:boss",
-    f"{_SEARCHES}.ScoreBased.ExactSearch:bic_exact_search",
-    f"{_SEARCHES}.FCMBased.ANM.ANM:ANM.cause_or_effect",
-    f"{_SEARCHES}.FCMBased.PNL.PNL:PNL.cause_or_effect",
-    f"{_SEARCHES}.FCMBased.lingam.var_lingam:VARLiNGAM.fit",
-    f"{_SEARCHES}.FCMBased.lingam.rcd:RCD.fit",
-    *_methods("is_ancestor_of", "is_descendant_of"),
-)
+@watches(*_methods("is_ancestor_of", "is_descendant_of"))
 def others(call: Any) -> Watching:
     yield from no_query(call)

@@ -1,0 +1,118 @@
+"""Compare what a program was told in its old environment with what its rewrite is told here."""
+
+import subprocess
+import tempfile
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from math import isclose
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from causalbridge.crosscheck.rows import Row
+from causalbridge.migration.auditing.judging import rows_of
+from causalbridge.migration.auditing.launching import Launch
+
+Outcome: TypeAlias = Literal["same", "mended", "both right", "changed", "only before", "only after"]
+
+_ROUNDING = 1e-6
+
+
+class Run(NamedTuple):
+    status: int | None
+    output: str
+    errors: str
+    rows: list[Row]
+
+
+class Pair(NamedTuple):
+    """One question, as each run asked it."""
+
+    before: Row | None
+    after: Row | None
+
+    @property
+    def outcome(self) -> Outcome:
+        before, after = self
+        if before is None or after is None:
+            return "only after" if before is None else "only before"
+        if _same(before.answer, after.answer):
+            return "same"
+        if after.verdict == "right" and before.verdict in ("wrong", "incomplete"):
+            return "mended"
+        # Two graphs or numbers can each fit their own settings, and still be a change of result.
+        alike = before.verdict == after.verdict == "right" and before.question.nodes()
+        return "both right" if alike and not isinstance(after.answer, float) else "changed"
+
+
+@dataclass(frozen=True)
+class Verification:
+    program: Path
+    before: Run
+    after: Run
+
+    @property
+    def pairs(self) -> list[Pair]:
+        """A rewrite may change a call's name, so answers are paired by question and by order."""
+        old, new = ([row for row in run.rows if row.query] for run in (self.before, self.after))
+        paired = _take_pairs(old, new, lambda row: (_asked(row), row.call))
+        paired += _take_pairs(old, new, _asked)
+        return paired + [Pair(row, None) for row in old] + [Pair(None, row) for row in new]
+
+    @property
+    def passed(self) -> bool:
+        """Whether both ran to the end, and no answer changed or went missing."""
+        outcomes = {pair.outcome for pair in self.pairs}
+        if self.before.status or self.after.status or outcomes & {"changed", "only before"}:
+            return False
+        return self.before.output == self.after.output or bool(outcomes - {"only after"})
+
+
+def verify(program: Path, rewritten: Mapping[Path, bytes], python: str) -> Verification:
+    """Run `program` as it is in `python`, then here with the `rewritten` files standing in."""
+    return Verification(program, _run(program, python, {}), _run(program, None, rewritten))
+
+
+def _run(program: Path, python: str | None, sources: Mapping[Path, bytes]) -> Run:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": errors}
+        # With one hash seed, a set that is printed comes out in one order.
+        launch = Launch(program, (), python, sources, {"PYTHONHASHSEED": "0"}, **streams)
+        rows = list(rows_of(launch))
+        output.seek(0)
+        errors.seek(0)
+        texts = (stream.read().decode(errors="replace") for stream in (output, errors))
+        return Run(launch.status, next(texts), next(texts), rows)
+
+
+def _asked(row: Row) -> Hashable:
+    options = row.question.options()
+    asked = {k: v for k, v in row.to_dict()["arguments"].items() if k not in options}
+    return row.extra["file"], row.query, repr(asked)
+
+
+def _take_pairs(before: list[Row], after: list[Row], key: Callable[[Row], Hashable]) -> list[Pair]:
+    """Pair the rows that share a key, and leave the others in their lists."""
+    waiting: dict[Hashable, deque[Row]] = defaultdict(deque)
+    for row in after:
+        waiting[key(row)].append(row)
+    pairs = [Pair(row, queue.popleft()) for row in before if (queue := waiting[key(row)])]
+    taken = {id(row) for pair in pairs for row in pair}
+    for rows in (before, after):
+        rows[:] = [row for row in rows if id(row) not in taken]
+    return pairs
+
+
+def _same(before: Any, after: Any) -> bool:
+    if isinstance(before, float) and isinstance(after, float):
+        return isclose(before, after, rel_tol=_ROUNDING, abs_tol=_ROUNDING**2)
+    if isinstance(before, list) and isinstance(after, list):
+        return set(before) == set(after)
+    return bool(_content(before) == _content(after))
+
+
+def _content(answer: Any) -> Any:
+    """A formula or a discovered graph, without how it was found."""
+    if hasattr(answer, "arrows"):
+        return set(answer.arrows), answer.latents
+    return getattr(answer, "formula", getattr(answer, "graph", answer))
