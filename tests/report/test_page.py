@@ -24,6 +24,7 @@ def report(g, data=None, x="X", y="Y", **options):
     page = cb.report(g, data, x, y, **{"backends": []} | options)
     json.dumps(page.to_dict(), allow_nan=False)
     assert page.conclusion.answer in words(page, "conclusion")
+    assert not re.search(r"[a-z]{2}\.[A-Z][a-z]* ", page.html)  # Sentences that run together.
     return page
 
 
@@ -105,6 +106,12 @@ def test_a_learnt_graph_is_a_hypothesis(method):
     assert page.conclusion.answer.startswith("In the learnt graph")
     assert "hypothesis" in page.conclusion.qualifiers[0]
     assert f"Learnt by {method.upper()}" in words(page, "graph")
+
+
+def test_a_search_that_finds_no_path_does_not_deny_the_effect():
+    page = report(None, linear({("A", "X"): 1, ("X", "Y"): 0.001}))
+    assert page.conclusion.answer == "The learnt graph has no path for an effect of X on Y."
+    assert "may still exist" in words(page, "conclusion")
 
 
 def test_conflicting_tests_give_way_to_a_search_by_score():

@@ -85,7 +85,7 @@ def add_estimates(
             if found.unsettled and found.graph.kind in PATTERNS:
                 found.possible = possible_effects(*question, chosen["method"], **options)
             elif found.estimand and found.estimand.strategy != "no_effect":
-                found.estimate = estimate(*question, **chosen, **options)
+                found.estimate = estimate(found.graph, table, found.x, found.y, **chosen, **options)
         if found.estimate:
             with found.attempt("comparison"):
                 _add_comparison(found, found.estimate, table, {**options, "diagnostics": False})
@@ -94,15 +94,16 @@ def add_estimates(
 def _add_comparison(
     found: Findings, main: Estimate, table: pd.DataFrame, options: Arguments
 ) -> None:
-    question = found.graph, table, found.x, found.y
     others: list[Estimate] = []
+    same_set = {"adjust": main.estimand.adjustment, **options}
     for method in _OTHER_ESTIMATORS if main.estimand.strategy == "adjustment" else ():
         with suppress(DataError, QueryError):  # Each suits only some treatments.
-            same_set = {"method": method, "adjust": main.estimand.adjustment, **options}
-            others.append(estimate(*question, **same_set))
+            others.append(estimate(found.graph, table, found.x, found.y, method, **same_set))
     skipped: dict[str, str] = {}
     with found.attempt("other sets"):
-        by_set = compare_estimates(*question, limit=_OTHER_SETS, **options)
+        by_set = compare_estimates(
+            found.graph, table, found.x, found.y, limit=_OTHER_SETS, **options
+        )
         others, skipped = [*others, *by_set.estimates], dict(by_set.skipped)
         if len(by_set) + len(skipped) >= _OTHER_SETS:
             found.gaps["other sets"] = f"At most {_OTHER_SETS} other sets of each kind were tried."

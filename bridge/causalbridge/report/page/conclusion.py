@@ -52,8 +52,11 @@ def _answer(found: Findings) -> Iterator[str]:
     estimand, estimate, effect = found.estimand, found.estimate, found.effect
     assert estimand
     the = "In the learnt graph, the" if found.learnt else "The"
-    if estimand.strategy == "no_effect":
-        yield f"In {'the learnt' if found.learnt else 'this'} graph there is no {effect}."
+    if estimand.strategy == "no_effect" and found.learnt:
+        yield f"The learnt graph has no path for an {effect}."
+        yield "The effect may still exist: a search can miss an edge, or point it the wrong way."
+    elif estimand.strategy == "no_effect":
+        yield f"In this graph there is no {effect}."
         yield "No causal path leads from the one to the other. That is not an estimate."
     elif estimate is None and found.shape:
         yield f"These data gave no estimate of the {effect}."
