@@ -39,6 +39,7 @@ from .api.inference import counterfactual_bounds as counterfactual_bounds
 from .api.inference import distribution as distribution
 from .api.inference import fit as fit
 from .api.inference import probability as probability
+from .api.migration import migrate as migrate
 from .api.reporting import report as report
 from .api.robustness import edge_sensitivity as edge_sensitivity
 from .api.robustness import test_graph as test_graph

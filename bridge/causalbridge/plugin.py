@@ -16,17 +16,24 @@ from causalbridge.errors import did_you_mean, require_choice
 from causalbridge.graph.core import ROLES, pattern
 from causalbridge.graph.edges import ENDS, Edge, End, edge_between
 from causalbridge.graph.names import Name, Names, as_name, as_names, braces, fresh_name, ordered
+from causalbridge.migration.rewriting.rules import CallRule, Rules, Succession
+from causalbridge.migration.rewriting.site import CallSite, Unsafe
 
 __all__ = [
     "ENDS",
     "ROLES",
     "Backend",
+    "CallRule",
+    "CallSite",
     "Claim",
     "Converter",
     "Edge",
     "End",
     "Name",
     "Names",
+    "Rules",
+    "Succession",
+    "Unsafe",
     "Unsupported",
     "Watching",
     "as_name",

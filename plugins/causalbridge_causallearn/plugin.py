@@ -14,6 +14,7 @@ def causalbridge_backends() -> list[Backend]:
             imports,
             "causalbridge_causallearn.calls",
             "causalbridge_causallearn.scripts:script",
+            rules="causalbridge_causallearn.rules:RULES",
             watches="causalbridge_causallearn.watches",
         )
     ]

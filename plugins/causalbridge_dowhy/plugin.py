@@ -14,6 +14,7 @@ def causalbridge_backends() -> list[Backend]:
             imports,
             "causalbridge_dowhy.calls",
             "causalbridge_dowhy.scripts:script",
+            rules="causalbridge_dowhy.rules:RULES",
             watches="causalbridge_dowhy.watches",
         )
     ]

@@ -14,6 +14,7 @@ def causalbridge_backends() -> list[Backend]:
             imports,
             "causalbridge_pgmpy.calls",
             "causalbridge_pgmpy.scripts:script",
+            rules="causalbridge_pgmpy.rules:RULES",
             watches="causalbridge_pgmpy.watches",
         )
     ]

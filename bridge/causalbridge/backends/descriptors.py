@@ -140,6 +140,8 @@ class Backend:
         Optionally, ``"module:function"`` for bug reports. Given a call's name, a subject and a
         query, the function gives lines of Python that import the library, make the call and
         ``return`` its answer; or `None` for a call that it does not cover.
+    rules
+        Optionally, ``"module:name"`` of the `Rules` by which `migrate` updates old code.
     watches
         Optionally, the module or package whose `watches` tell `audit` how to read a program's own calls.
     """
@@ -151,6 +153,7 @@ class Backend:
     calls: str
     scripts: str | None = None
     watches: str | None = None
+    rules: str | None = None
 
     @property
     def install_command(self) -> str:

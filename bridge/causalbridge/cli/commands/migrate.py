@@ -1,0 +1,34 @@
+"""Update scripts, packages and notebooks that were written for older releases of the libraries.
+
+It prints a diff, and lists by line what it cannot rewrite safely. It runs none of the code.
+"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import causalbridge as cb
+from causalbridge.cli import common
+from causalbridge.report.text import inert
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="a file or folder")
+    parser.add_argument(
+        "--to",
+        choices=["current", "bridge"],
+        default="current",
+        help="the installed libraries' own calls (default), or our drop-ins as well",
+    )
+    parser.add_argument("--write", action="store_true", help="replace the files")
+
+
+def run(args: Namespace) -> int:
+    migration = cb.migrate(args.paths, to=args.to, write=args.write)
+    if migration.changed and not args.json:
+        diff = migration.diff
+        if sys.stdout.isatty():  # Elsewhere it stays exact, for `patch`.
+            diff = inert(diff.replace("\r\n", "\n").expandtabs())
+        print(diff)
+    common.emit(args, migration, migration.summary())
+    return 2 if any(file.unwritable for file in migration.files) else 0

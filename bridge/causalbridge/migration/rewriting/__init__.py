@@ -1,0 +1,1 @@
+"""Rewrite old calls by the rules that plugins give. Neither user code nor a library is run."""

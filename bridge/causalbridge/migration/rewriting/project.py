@@ -1,0 +1,232 @@
+"""Find the files, follow names between them, and give each one's outcome."""
+
+import ast
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import libcst as cst
+
+from causalbridge.errors import FormatError
+from causalbridge.migration.rewriting.flow import Flow
+from causalbridge.migration.rewriting.installed import is_installed, parse
+from causalbridge.migration.rewriting.meanings import Meanings, Things
+from causalbridge.migration.rewriting.outcome import FileMigration, Notice
+from causalbridge.migration.rewriting.rewriter import rewrite
+from causalbridge.migration.rewriting.rulebook import Rulebook
+from causalbridge.migration.rewriting.rules import Rules
+from causalbridge.migration.rewriting.sources import Notebook, Script
+
+MAX_CODE = 2_000_000
+_NOT_THE_USERS = {"site-packages", "dist-packages", "node_modules", "__pycache__"}
+_UNREADABLE = SyntaxError, ValueError, RecursionError, MemoryError, cst.ParserSyntaxError
+
+
+def find_files(paths: Iterable[Path]) -> list[Path]:
+    """Each script and notebook once, in order."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        if not path.exists():
+            raise FormatError(f"There is no file or folder {path}. Check the path.")
+        for file in _walk(path) if path.is_dir() else [path]:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    inside = top.resolve()
+    for folder, folders, names in os.walk(top):
+        folders[:] = sorted(name for name in folders if _is_users(Path(folder, name)))
+        for file in (Path(folder, name) for name in sorted(names)):
+            # A link out of the folder leads to a file that the user did not name.
+            leaves = file.is_symlink() and not file.resolve().is_relative_to(inside)
+            if file.suffix in (".py", ".ipynb") and file.is_file() and not leaves:
+                yield file
+
+
+def _is_users(folder: Path) -> bool:
+    if folder.name.startswith(".") or folder.name in _NOT_THE_USERS:
+        return False
+    return not any(os.path.exists(folder / mark) for mark in ("pyvenv.cfg", "conda-meta"))  # noqa: PTH110
+
+
+class Project:
+    def __init__(self, files: Sequence[Path], libraries: Sequence[Rules], dropins: bool) -> None:
+        self.data: dict[Path, bytes] = {}
+        self.failures: dict[Path, str] = {}
+        for file in files:
+            try:
+                self.data[file] = file.read_bytes()
+            except OSError as error:
+                self.failures[file] = f"it cannot be read ({error.strerror})"
+        libraries = [r for r in libraries if any(_has(d, r.package) for d in self.data.values())]
+        self.absent = [rules.package for rules in libraries if not is_installed(rules.package)]
+        self.book = Rulebook([r for r in libraries if r.package not in self.absent], dropins)
+        self._signs = {sign for rule in self.book.calls for sign in rule.signs}
+        self._opened: dict[Path, tuple[Script | Notebook, Meanings]] = {}
+
+    def migrate(self, file: Path) -> FileMigration:
+        data = self.data.get(file, b"")
+        untouched = FileMigration(file, data, data, skipped=self.failures.get(file))
+        absent = [
+            Notice(file, 1, f"{name} is not installed, so its calls were left. Install it.")
+            for name in self.absent
+            if _has(data, name)
+        ]
+        words = (*self.book.packages, *self._signs)
+        if not any(_has(data, word) for word in words):
+            return FileMigration(file, data, data, absent, skipped=untouched.skipped)
+        try:
+            source, meanings = self._open(file)
+            code, remarks = rewrite(meanings)
+            cells = source.split(code)
+            new = source.encode(cells)
+            if new != data:
+                _check(code)
+        except _UNREADABLE as error:
+            return FileMigration(file, data, data, skipped=_cause(error))
+        notices = [
+            Notice(file, 1, "This cell has a syntax error, so it was left. Mend it.", cell)
+            for cell in source.unread
+        ]
+        for at, text in remarks:
+            cell, line = source.locate(at)
+            notices.append(Notice(file, line, text, cell))
+        changes = {n: (old, cells[n]) for n, old in source.cells.items() if old != cells[n]}
+        return FileMigration(file, data, new, absent + notices, changes)
+
+    def _open(self, file: Path) -> tuple[Script | Notebook, Meanings]:
+        if file not in self._opened:
+            source = (Notebook if file.suffix == ".ipynb" else Script)(self.data[file])
+            if len(source.code) > MAX_CODE:
+                raise FormatError(f"it has over {MAX_CODE // 10**6} MB of code. Split it")
+            newline = {"default_newline": "\n"} if isinstance(source, Notebook) else {}
+            module = cst.parse_module(source.code, cst.PartialParserConfig(**newline))  # type: ignore[arg-type]
+            if module.code != source.code:
+                raise FormatError("its layout would not be kept. Run a formatter on it first")
+            flow = Flow(module)
+            shared = self._taken_from(file) | _named_in_text(flow, source.masked)
+            everything = "*" in shared or file.name == "__init__.py"
+            shared |= {"*"} if shared else set()  # Any of them may come from an `import *`.
+            self._opened[file] = (
+                source,
+                Meanings(
+                    flow,
+                    self.book,
+                    lambda path: self._elsewhere(file, path),
+                    lambda name: everything or name in shared,
+                ),
+            )
+        return self._opened[file]
+
+    @cached_property
+    def _modules(self) -> dict[str, list[Path]]:
+        found = defaultdict(list)
+        for file in self.data:
+            if file.suffix == ".py":
+                found[_module(file).name].append(file)
+        return found
+
+    def _elsewhere(self, file: Path, path: str) -> Things | None:
+        """The meaning of a name that `file` imports from another file of the project."""
+        dotted, _, name = path.rpartition(".")
+        parts, level = [p for p in dotted.split(".") if p], len(dotted) - len(dotted.lstrip("."))
+        near = Path(file.resolve().parent, *[".."] * (level - 1), *parts).resolve()
+        namesakes = self._modules.get(near.name, []) if dotted else []
+        found = [each for each in namesakes if _module(each) == near]
+        if not found and not level:
+            found = [each for each in namesakes if [*_module(each).parts[-len(parts) :]] == parts]
+        if len(found) != 1:
+            return None
+        other = found[0]
+        relays = other.name == "__init__.py"
+        if not (relays or any(_has(self.data[other], word) for word in self.book.packages)):
+            return None
+        try:
+            return self._open(other)[1].export(name)
+        except _UNREADABLE:
+            return None
+
+    @cached_property
+    def _importers(self) -> dict[bytes, list[Path]]:
+        """The files that have each word in a line that imports."""
+        found = defaultdict(list)
+        for file, data in self.data.items():
+            lines = re.findall(rb"(?:from [\w.]+ +)?import +(?:\([^)]*|.*)", data)
+            for word in set(re.findall(rb"\w+", b" ".join(lines))):
+                found[word].append(file)
+        return found
+
+    def _taken_from(self, file: Path) -> set[str]:
+        """The names that other files may take from `file`."""
+        module, names = _module(file).name, set[str]()
+        for other in self._importers.get(os.fsencode(module), ()) if file.suffix == ".py" else ():
+            try:
+                data = self.data[other]
+                tree = parse(Notebook(data).code if other.suffix == ".ipynb" else data)
+            except _UNREADABLE:
+                continue
+            aliases, nodes = {module}, list(ast.walk(tree))
+            for node in nodes:
+                if isinstance(node, ast.alias) and node.name.rpartition(".")[2] == module:
+                    aliases.add(node.asname or module)
+                elif isinstance(node, ast.ImportFrom):
+                    parts = (node.module or "").split(".")
+                    if parts[-1] == module and (node.level or parts[0] not in self.book.packages):
+                        names.update(alias.name for alias in node.names)
+            for node in nodes:
+                match node:
+                    case ast.Attribute(ast.Name(owner) | ast.Attribute(_, owner), name):
+                        names.update([name] if owner in aliases else [])
+        return names
+
+
+def _has(data: bytes, word: str) -> bool:
+    # In a notebook's JSON, the `n` of a line break can come just before the word.
+    return word.encode() in data and bool(re.search(rb"(?:\b|\\n)%s\b" % word.encode(), data))
+
+
+def _module(file: Path) -> Path:
+    file = file.resolve()
+    return file.parent if file.name == "__init__.py" else file.with_suffix("")
+
+
+def _named_in_text(flow: Flow, masked: Sequence[str]) -> set[str]:
+    """The words in magics, quoted annotations and ``__all__``, where we cannot rename."""
+    texts = list(masked)
+    for node in flow.every(cst.SimpleString):
+        line = flow.statement(node)
+        is_list = isinstance(line, cst.SimpleStatementLine) and isinstance(
+            flow.parent[node], cst.Element
+        )
+        if flow.around(node, cst.Annotation) or (is_list and _is_all(flow, line)):
+            texts.append(node.value)
+    return set(re.findall(r"\w+", " ".join(texts)))
+
+
+def _is_all(flow: Flow, line: cst.CSTNode) -> bool:
+    names = (flow.bindings("__all__", line), flow.reads.get("__all__", []))
+    return any(flow.holds(line, each) for found in names for each in found)
+
+
+def _check(code: str) -> None:
+    try:
+        parse(code)
+    except SyntaxError as error:
+        raise FormatError(
+            f"the rewrite would not compile ({error.msg}). Update it by hand"
+        ) from None
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, FormatError):
+        return str(error)
+    if isinstance(error, SyntaxError):
+        where = f" at line {error.lineno}" if error.lineno else ""
+        return f"it has a syntax error{where} ({error.msg}). Mend that first"
+    if isinstance(error, RecursionError | MemoryError):
+        return "it is nested too deeply. Split its longest expression"
+    return f"it cannot be read ({str(error).splitlines()[0]}). Mend that first"

@@ -1,0 +1,95 @@
+"""The last pass: add, change and remove whole statements, and lose none of their comments."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import libcst as cst
+
+from causalbridge.migration.rewriting.flow import Import
+from causalbridge.migration.rewriting.imports import Imports, additions
+
+
+class Contents(cst.CSTVisitor):
+    """The comments under some nodes, and the names that they use outside imports."""
+
+    def __init__(self, *nodes: cst.CSTNode) -> None:
+        self.comments: Counter[str] = Counter()
+        self.names: set[str] = set()
+        self._muted: set[cst.CSTNode | None] = set()
+        self._imports = 0
+        for node in nodes:
+            node.visit(self)
+
+    def on_visit(self, node: cst.CSTNode) -> bool:
+        self._imports += isinstance(node, Import)
+        if isinstance(node, cst.Comment):
+            self.comments[node.value] += 1
+        elif isinstance(node, cst.Attribute | cst.Arg):
+            self._muted.add(node.attr if isinstance(node, cst.Attribute) else node.keyword)
+        elif isinstance(node, cst.Name) and not self._imports and node not in self._muted:
+            self.names.add(node.value)
+        return True
+
+    def on_leave(self, original_node: cst.CSTNode) -> None:
+        self._imports -= isinstance(original_node, Import)
+
+
+class Statements(cst.CSTTransformer):
+    """`origin` leads from each statement to the one that the file had."""
+
+    def __init__(
+        self,
+        imports: Imports,
+        origin: Mapping[cst.CSTNode, cst.CSTNode],
+        removed: Collection[cst.CSTNode],
+        used: Collection[str],
+    ) -> None:
+        self.imports, self.origin, self.removed, self.used = imports, origin, removed, used
+
+    def on_visit(self, node: cst.CSTNode) -> bool:
+        return not isinstance(node, cst.BaseExpression | cst.SimpleStatementLine)
+
+    def on_leave(self, original_node: Any, updated_node: Any) -> Any:
+        if isinstance(original_node, cst.SimpleStatementSuite):
+            return updated_node.with_changes(body=self._parts(original_node.body) or [cst.Pass()])
+        if not isinstance(original_node, cst.Module | cst.IndentedBlock):
+            return updated_node
+        body: list[cst.CSTNode] = []
+        pending: list[cst.EmptyLine] = []  # From removed statements.
+        for old, new in zip(original_node.body, updated_node.body, strict=True):
+            origin = self.origin[old]
+            lines = [new.with_changes(leading_lines=())]
+            pending += new.leading_lines
+            if isinstance(old, cst.SimpleStatementLine):
+                bare = old.with_changes(leading_lines=())
+                lines = [] if origin in self.removed else self._lines(bare)
+                if lines != [bare]:
+                    lost = Contents(bare).comments - Contents(*lines).comments
+                    pending += [cst.EmptyLine(comment=cst.Comment(c)) for c in lost.elements()]
+            before, after = (
+                [cst.SimpleStatementLine([each]) for each in additions(wanted[origin], self.used)]
+                for wanted in (self.imports.before, self.imports.after)
+            )
+            for line in (*before, *lines, *after):
+                body.append(line.with_changes(leading_lines=pending))
+                pending = []
+        return updated_node.with_changes(body=body, footer=[*pending, *updated_node.footer])
+
+    def _lines(self, line: cst.SimpleStatementLine) -> list[cst.SimpleStatementLine]:
+        if not any(isinstance(each, Import) for each in line.body):
+            return [line]
+        parts = self._parts(line.body)
+        if len(line.body) > 1:
+            return [line.with_changes(body=parts)] if parts else []
+        first = [line.with_changes(body=[each]) for each in parts[:1]]
+        return first + [cst.SimpleStatementLine([each]) for each in parts[1:]]
+
+    def _parts(self, body: Sequence[cst.BaseSmallStatement]) -> list[cst.BaseSmallStatement]:
+        return [
+            part
+            for each in body
+            for part in (
+                self.imports.rewritten(each, self.used) if isinstance(each, Import) else [each]
+            )
+        ]

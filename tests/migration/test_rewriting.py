@@ -1,0 +1,289 @@
+"""What is rewritten, what is left alone, and what is listed."""
+
+import subprocess
+import sys
+from textwrap import dedent
+
+import pytest
+
+import causalbridge as cb
+from causalbridge.migration.rewriting.installed import offers
+from causalbridge.migration.rewriting.rulebook import Rulebook, plugins_rules
+
+NETWORK = "from pgmpy.models import DiscreteBayesianNetwork as Net\n"
+
+
+@pytest.fixture
+def migrate(tmp_path):
+    def run(code, **options):
+        file = tmp_path / "analysis.py"
+        file.write_text(dedent(code))
+        result = cb.migrate(file, **options)
+        assert result.skipped == []
+        file.write_bytes(result.files[0].new)
+        assert cb.migrate(file, **options).diff == ""
+        return file.read_text(), {notice.line: notice.message for notice in result.notices}
+
+    return run
+
+
+# Lines that start with - are the old code's and lines with + the new code's.
+EDITS = {
+    "aliases": """
+        -from pgmpy.models import BayesianModel as BN, MarkovModel
+        +from pgmpy.models import DiscreteBayesianNetwork as BN, DiscreteMarkovNetwork
+         import pgmpy.models as m, pgmpy
+        -a, b = BN(), MarkovModel()
+        +a, b = BN(), DiscreteMarkovNetwork()
+        -c = m.BayesianModel, pgmpy.models.BayesianNetwork
+        +c = m.DiscreteBayesianNetwork, pgmpy.models.DiscreteBayesianNetwork
+    """,
+    "from the defining module": """
+        -from pgmpy.models.BayesianModel import BayesianModel  # the old way
+        +from pgmpy.models import DiscreteBayesianNetwork  # the old way
+        -print(BayesianModel, "BayesianModel", dict(BayesianModel=1).BayesianModel)
+        +print(DiscreteBayesianNetwork, "BayesianModel", dict(BayesianModel=1).BayesianModel)
+    """,
+    "two old names for one": """
+        -from pgmpy.models import BayesianModel, BayesianNetwork
+        +from pgmpy.models import DiscreteBayesianNetwork
+        -BayesianModel(), BayesianNetwork()
+        +DiscreteBayesianNetwork(), DiscreteBayesianNetwork()
+    """,
+    "the new name is taken": """
+        -from pgmpy.estimators import BicScore
+        +from pgmpy.structure_score import BIC as BicScore
+         BIC = BicScore(data).score(model)
+    """,
+    "a needed name is taken": """
+         from pgmpy.models import DiscreteBayesianNetwork as Net
+        +from pgmpy.parameter_estimator import DiscreteMLE as pgmpy_DiscreteMLE
+         def DiscreteMLE(): ...
+        -Net().fit(data, n_jobs=2)
+        +Net().fit(data, estimator=pgmpy_DiscreteMLE(n_jobs=2))
+    """,
+    "shadowing": """
+        -from pgmpy.models import BayesianModel
+        +from pgmpy.models import DiscreteBayesianNetwork as BayesianModel
+         def mine(BayesianModel):
+             return BayesianModel().fit(data, n_jobs=2)
+    """,
+    "exported or quoted": """
+        -from pgmpy.models import BayesianModel, MarkovModel
+        +from pgmpy.models import DiscreteBayesianNetwork as BayesianModel, DiscreteMarkovNetwork as MarkovModel
+         __all__ = ["BayesianModel"]
+         def f(model: "MarkovModel"): ...
+    """,  # noqa: E501
+    "a fallback for other versions": """
+         try:
+        -    from pgmpy.models import BayesianNetwork
+        +    from pgmpy.models import DiscreteBayesianNetwork as BayesianNetwork
+         except ImportError:
+             from pgmpy.models import BayesianModel as BayesianNetwork
+         BayesianNetwork()
+    """,
+    "a name used again": """
+         from pgmpy.readwrite import BIFWriter
+         from mine import Writer
+         out = BIFWriter(model)
+        -out.write_bif("a")
+        +out.write("a")
+         out = Writer(model)
+         out.write_bif("b")
+    """,
+    "functions, fields and annotations": """
+         from pgmpy.readwrite import BIFWriter
+         def make():
+             return BIFWriter(model)
+         class Store:
+             def __init__(self):
+                 self.out = make()
+             def save(self, other: BIFWriter):
+        -        self.out.write_bif("a"), other.write_bif(filename="b")
+        +        self.out.write("a"), other.write(filename="b")
+    """,
+    "an import inside a function": """
+         def learn(data):
+        -    from pgmpy.estimators import PC; import os
+        +    from pgmpy.causal_discovery import PC; import os
+        -    return f"{PC(data).estimate('stable', return_type='pdag')}"
+        +    return f"{PC(variant='stable', return_type='pdag', ci_test='chi_square').fit(data).causal_graph_}"
+    """,  # noqa: E501
+    "comments and layout": """
+         from pgmpy.models import (
+        -    BayesianModel,  # the network
+        +    DiscreteBayesianNetwork,  # the network
+             NaiveBayes,
+         )
+        -from pgmpy.estimators import HillClimbSearch
+        +from pgmpy.causal_discovery import HillClimbSearch, ExpertKnowledge
+
+         # Search.
+        -search = HillClimbSearch(data)  # slow
+        -best = search.estimate(
+        +# slow
+        +best = HillClimbSearch(
+        -    scoring_method = 'k2score',  # as in the paper
+        +    scoring_method = 'k2',  # as in the paper
+        -    black_list=banned,
+        +    expert_knowledge=ExpertKnowledge(forbidden_edges=banned),
+        -    max_iter=5  # enough
+        -)
+        +    max_iter=5,  # enough
+        +    return_type='dag'
+        +).fit(data).causal_graph_
+    """,
+    "text constructors": """
+         from pgmpy.base import DAG
+        -DAG(dagitty_str="dag{a->b}"), DAG(lavaan_str=text)
+        +DAG.from_dagitty("dag{a->b}"), DAG.from_lavaan(text)
+    """,
+    "code for the present release": """
+         from pgmpy.models import DiscreteBayesianNetwork
+         from pgmpy.parameter_estimator import DiscreteMLE
+        -from pgmpy.estimators import PC
+        +from pgmpy.causal_discovery import PC
+         DiscreteBayesianNetwork().fit(data, DiscreteMLE())
+        -PC(data).estimate()
+        +PC().fit(data).causal_graph_
+    """,
+}
+
+
+def sides(edit):
+    lines = dedent(edit).strip("\n").splitlines()
+    return ["".join(line[1:] + "\n" for line in lines if line[:1] != other) for other in "+-"]
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_edits(name, migrate):
+    old, new = sides(EDITS[name])
+    assert migrate(old)[0] == new
+
+
+def test_to_bridge(migrate):
+    old, new = sides("""
+         import dowhy
+        -from dowhy import identify_effect, gcm
+        +from causalbridge_dowhy import identify_effect, CausalModel
+        +from dowhy import gcm
+        -from causallearn.search.ConstraintBased.PC import pc as run
+        +from causalbridge_causallearn import pc as run, DirectLiNGAM
+         from causallearn.search.FCMBased import lingam
+        -from pgmpy.inference import CausalInference
+        +from causalbridge_pgmpy import CausalInference
+        -from pgmpy.estimators import PC
+        +from causalbridge_pgmpy.estimators import PC
+        -dowhy.CausalModel(data), lingam.DirectLiNGAM(), lingam.RCD(), run(data), identify_effect
+        +CausalModel(data), DirectLiNGAM(), lingam.RCD(), run(data), identify_effect
+         CausalInference(model).get_all_backdoor_adjustment_sets("x", "y")
+         PC(data).build_skeleton()
+    """)
+    code, notices = migrate(old, to="bridge")
+    assert (code, list(notices)) == (new, [9])
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("def f(g): g.add_node('u', latent=True)", "If this object is pgmpy's"),
+        ("m = Net() if a else load(); m.fit(d, prior_type='K2')", "If this object is pgmpy's"),
+        ("Net().add_nodes_from('uv', latent=[True, False])", "no longer marks"),
+        ("Net().latents.add('u')", "is now a copy"),
+        ("Net().fit(d, **options)", "told by name"),
+        ("Net().fit(d, estimator=chosen)", "cannot be told"),
+        ("Net().fit(d, weighted=True)", "no weighted="),
+        ("from pgmpy.factors.continuous import *; LinearGaussianCPD('y', [0], 4)", "write std="),
+        ("from pgmpy.models import NoisyOrModel; NoisyOrModel()", "NoisyORCPD"),
+        ("import pgmpy.sampling.HMC", "has no pgmpy.sampling.HMC"),
+        ("from pgmpy.estimators import *; from mine import *; K2Score(d)", "If `import *`"),
+    ],
+)
+def test_what_is_unsafe_is_listed_and_left(code, said, migrate):
+    new, notices = migrate(NETWORK + code)
+    assert new == NETWORK + code
+    assert list(notices) == [2]
+    assert said in notices[2]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import networkx as nx\nnx.DiGraph().add_node('u', latent=True)",
+        "class BayesianModel: ...\nBayesianModel().fit(d, prior_type='K2')",
+        "class Mine(Net):\n  def fit(self, d, prior_type): ...\nMine().fit(d, prior_type='K2')",
+        "from .pgmpy.models import BayesianModel\nBayesianModel()",
+        "Net().add_node('u', latent=False)",
+    ],
+)
+def test_the_users_own_names_are_left_in_silence(code, migrate):
+    assert migrate(NETWORK + code) == (NETWORK + code, {})
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        "data = other",
+        "data['z'] = 0",
+        "data.dropna(inplace=True)",
+        "print(search.state_names)",
+        "keep(search)",
+        "if fresh: search = HillClimbSearch(other)",
+    ],
+)
+def test_a_search_keeps_its_constructor_unless_that_can_move(between, migrate):
+    code = f"""
+        from pgmpy.estimators import BicScore, HillClimbSearch
+        search = HillClimbSearch(data)
+        {between}
+        search.estimate(BicScore(data))
+    """
+    new, notices = migrate(code)
+    assert new == dedent(code).replace("BicScore", "BIC")
+    assert "This file keeps them" in "".join(notices.values())
+
+
+def test_names_are_followed_through_a_package(tmp_path):
+    files = {
+        "shop/__init__.py": "from .nets import build\n",
+        "shop/nets.py": "from pgmpy.models import BayesianModel, MarkovModel\n"
+        "def build():\n    return BayesianModel()\n",
+        "shop/rings.py": "from .nets import MarkovModel\n",
+        "run.py": "from shop import build\nbuild().fit(data, prior_type='K2', estimator=None)\n",
+        "use.py": "from shop import build\nbuild().fit(data, state_names=names)\n",
+    }
+    (tmp_path / "shop").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    result = cb.migrate(tmp_path, write=True)
+    assert [file.path.name for file in result.changed] == ["use.py", "nets.py"]
+    assert "DiscreteMarkovNetwork as MarkovModel\n" in (tmp_path / "shop/nets.py").read_text()
+    assert "estimator=DiscreteMLE(state_names=names)" in (tmp_path / "use.py").read_text()
+    assert [(notice.file.name, notice.line) for notice in result.notices] == [("run.py", 2)]
+
+
+def test_every_rule_holds_for_the_installed_libraries():
+    book = Rulebook(plugins_rules(), dropins=True)
+    successors = [new for each in book.successions for new in each.moved.values()]
+    features = [*book.moved.values(), *book.dropins, *successors]
+    features += [rule.needs for rule in book.calls if rule.needs]
+    assert [feature for feature in features if not offers(feature)] == []
+
+
+@pytest.mark.parametrize("installed", [True, False])
+def test_it_rewrites_to_what_is_installed_and_runs_nothing(installed, tmp_path):
+    """Under an old pgmpy that cannot even be imported, and under none."""
+    package = tmp_path / "site" / "pgmpy"
+    package.mkdir(parents=True)
+    (package / "__init__.py").write_text("raise SystemExit('imported')")
+    (package / "models.py").write_text("class BayesianModel: ...")
+    script = tmp_path / "old.py"
+    script.write_text("from pgmpy.models import BayesianModel\nBayesianModel().fit(d, n_jobs=1)")
+    hide = (
+        f"sys.path.insert(0, {str(package.parent)!r})" if installed else "sys.modules['pgmpy']=None"
+    )
+    code = f"import sys, causalbridge as cb; {hide}; print(cb.migrate({str(script)!r}))"
+    code += "; assert not {'dowhy', 'causallearn', 'pandas', 'numba'} & {*sys.modules}"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "Nothing to rewrite" in done.stdout
+    assert ("pgmpy is not installed" in done.stdout) != installed
