@@ -140,3 +140,10 @@ def test_only_our_errors_come_out_of_damaged_text():
             continue
         read_anyway += 1
     assert 1000 < read_anyway < 9000
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".json"])
+def test_names_that_differ_only_in_case_come_back(tmp_path, suffix):
+    graph = Graph([("Age", "age"), ("age", "AGE.")])
+    write(graph, tmp_path / f"g{suffix}")
+    assert read(tmp_path / f"g{suffix}") == graph

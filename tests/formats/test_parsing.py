@@ -169,6 +169,10 @@ def test_graphviz_positions_are_turned_to_grow_downwards():
         ('{"version": 2, "nodes": [], "new": 1}', "Upgrade causalbridge"),
         ('{"nodes": ["U"], "latent": ["U"]}', "Did you mean 'latents'"),
         ('{"nodes": "XY"}', "must be a list"),
+        ("Ursache,Wirkung\nA,B\nB,C", "may be a header or an edge"),
+        ("from\nA\nB", "No row has two names"),
+        ("from,to\nAge,Tar\nage,Cancer", "'Age' and 'age' may be one node"),
+        ('{"nodes": ["Tar", "Y"], "edges": [[" Tar", "Y"]]}', "may be one node"),
     ],
 )
 def test_bad_text_gets_a_message_with_the_place(text, message):

@@ -12,12 +12,19 @@ from causalbridge.errors import FormatError
 from causalbridge.formats.attributes import spellings
 from causalbridge.formats.marks import MARK, WORDS, read_mark
 from causalbridge.formats.tokens import excerpt
+from causalbridge.formats.twins import require_declared, twins
 from causalbridge.graph.core import Graph
 from causalbridge.graph.origins import ORIGINS
 
 _HEADINGS = [
     *[("source", "target"), ("from", "to"), ("cause", "effect"), ("parent", "child")],
-    *[("src", "dst"), ("tail", "head"), ("source", "destination"), ("origin", "destination")],
+    *[
+        ("src", "dst"),
+        ("start", "end"),
+        ("tail", "head"),
+        ("source", "destination"),
+        ("origin", "destination"),
+    ],
     *[(f"{stem}1", f"{stem}2") for stem in ("node", "var", "variable", "vertex")],
 ]
 _MARK_HEADINGS = ("mark", "type", "edgetype", "arrow")
@@ -61,7 +68,7 @@ def parse(text: str) -> Graph:
     """
     lines = _top(text)
     header = _header(lines)
-    nodes, edges, origins = [], [], {}
+    nodes, edges, origins, alone = [], [], {}, set()
     rows = _headed(text, header) if header else ((*row, "") for row in _unheaded(text, lines))
     for number, a, mark, b, origin in rows:
         names = [_unguard(name) for name in (a, b) if name]
@@ -72,7 +79,23 @@ def parse(text: str) -> Graph:
             edges.append((names[0], known, names[1]))
             if origin.lower() in ORIGINS:
                 origins[edges[-1]] = origin
+        else:
+            alone.update(names)
+    if nodes and not (header or edges):
+        raise FormatError("No row has two names. Give each edge's source and target.")
+    require_declared(dict.fromkeys(nodes), alone, "give each a row of its own as well")
+    first = edges[0][::2] if edges and not header else ()
+    if list(first) == nodes[:2] and _looks_like_heading(nodes[:2], nodes[2:]):
+        raise FormatError(
+            f"The first row, {excerpt(', '.join(nodes[:2]))}, may be a header or an edge, as no "
+            "other row has its names. Head the columns source and target."
+        )
     return Graph(edges, nodes, origins=origins)
+
+
+def _looks_like_heading(first: list[str], others: list[str]) -> bool:
+    words = all(re.search(r"[^\W\d]{3}", name) for name in first)
+    return words and len(set(others)) < len(others) and set(first).isdisjoint(others)
 
 
 def _render(graph: Graph, separator: str) -> str:
@@ -84,7 +107,9 @@ def _render(graph: Graph, separator: str) -> str:
     for a, mark, b in graph.edges:
         origin = graph.origins.get((a, mark, b), "")
         rows.append([cell[a], cell[b], _WORD_FOR.get(mark, mark), origin])
-    rows += [[cell[name], "", "", ""] for name in graph.nodes if name not in joined]
+    alike = {text for group in twins(written.values()) for text in group}
+    alone = (name for name in graph.nodes if name not in joined or written[name] in alike)
+    rows += [[cell[name], "", "", ""] for name in alone]
     out = io.StringIO()
     writer = csv.writer(out, delimiter=separator, lineterminator="\n")
     writer.writerows(row[: 4 if graph.origins else 2 + marked] for row in rows)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from causalbridge.errors import FormatError, LimitError, did_you_mean
 from causalbridge.formats.tokens import excerpt, syntax_error
+from causalbridge.formats.twins import require_declared
 from causalbridge.graph.core import ROLES, Graph
 
 if TYPE_CHECKING:  # A network needs numpy, which a graph does without.
@@ -50,11 +51,13 @@ def from_document(document: Any) -> Graph | Network:
     content = {key: document[key] for key in ("kind", *_LISTS) if key in document}
     content["positions"] = dict(map(_position, document.get("positions", ())))
     content["origins"] = list(map(_origin, document.get("origins", ())))
+    graph = Graph(**content)
+    require_declared(graph.nodes, set(content.get("nodes", ())), 'list both in "nodes"')
     if document.keys().isdisjoint(_NUMBERS):
-        return Graph(**content)
+        return graph
     from causalbridge.formats import json_networks
 
-    return json_networks.from_document(Graph(**content), document)
+    return json_networks.from_document(graph, document)
 
 
 def _load(text: str) -> Any:
