@@ -176,6 +176,7 @@ def test_a_class_that_settles_the_effect_is_taken(as_class):
         (TRIANGLE, {"z": ()}, cb.NotIdentifiable, "X <- Z -> Y"),
         (TRIANGLE, {"y": ["Y", "Z"]}, cb.QueryError, "one outcome"),
         (TRIANGLE, {"z": "Q"}, cb.QueryError, "no node 'Q'"),
+        (TRIANGLE, {"z": "Z", "adjust": ()}, cb.QueryError, "Keep one"),
         (TRIANGLE, {"limit": 0}, cb.QueryError, "limit must"),
         (TRIANGLE, {"seed": 1}, cb.QueryError, "Without data"),
         (TRIANGLE, {"data": {"X": [1, 2]}}, cb.DataError, "no column 'Y'"),

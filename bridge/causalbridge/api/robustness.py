@@ -173,7 +173,8 @@ def edge_sensitivity(
     for name, value, least in (("limit", limit, 1), ("estimates", estimates, 0)):
         if not isinstance(value, Integral) or value < least:
             raise QueryError(f"{name} must be a whole number from {least}, not {value!r}.")
-    adjust = options.pop("adjust", None)
+    if (adjust := options.pop("adjust", None)) is not None and z is not None:
+        raise QueryError("z= and adjust= both name the adjustment set. Keep one.")
     sets = adjust if z is None else z, *(options.pop(k, None) for k in ("frontdoor", "instruments"))
     z, mediators, movers = (None if each is None else as_names(each) for each in sets)
     if data is None:
@@ -217,7 +218,8 @@ def _estimator(
     for name in options:
         require_choice("option", name, engine.Options.__dataclass_fields__)
     fixed = {"categorical": as_names(options.get("categorical")), "seed": options.get("seed") or 0}
-    plain = engine.Options(**{"diagnostics": False} | options | fixed)
+    chosen: dict[str, Any] = {"diagnostics": False} | options | fixed
+    plain = engine.Options(**chosen)
     strategy, estimator = parse_method(method)
     return lambda estimand: engine.estimate(
         table, estimand, replace(plain, method=estimator if estimand.strategy == strategy else None)

@@ -67,7 +67,7 @@ class Edit:
 class Sorted(NamedTuple):
     """The edits to a graph, by what is known of each without making it."""
 
-    count: int
+    total: int
     """All that leave no cycle, and spare the edges from experiments."""
     spoiling: list[Edit]
     doubtful: list[Edit]
@@ -171,7 +171,7 @@ class _Search:
         """Such an arrow spoils the set if a new mediator is upstream of it or is confounded."""
         graph, x = self.graph, self.x
         upstream = graph.ancestors(self.given)
-        downward: list[Edge] = [(*x, "->", b) for b in graph.children(*x) if b not in upstream]
+        downward: list[Edge] = [(x[0], "->", b) for b in graph.children(x[0]) if b not in upstream]
         spoiled = self._reached(_without(graph, downward), x, self.given, BY_HEAD | BY_TAIL)
         spoiled |= self.flags(graph.descendants((graph.descendants(x) & upstream).difference(x)))
         spoiled &= ~self.flags(x)

@@ -132,10 +132,10 @@ def _fault_finder(estimand: Estimand) -> Callable[[Graph], tuple[str, Path | Non
         match estimand.strategy:
             case "adjustment":
                 mistake = adjustment_mistake(graph, x, y, estimand.adjustment)
-                return mistake and (str(mistake), mistake.path)
+                return (str(mistake), mistake.path) if mistake else None
             case "no_effect":
                 path = directed_path(graph, x, y)
-                return path and (f"a causal path appears: {path}", path)
+                return (f"a causal path appears: {path}", path) if path else None
             case "formula":
                 if not (found := identify(graph, x, y)):
                     return f"no formula separates the effect of {braces(x)} from confounding", None

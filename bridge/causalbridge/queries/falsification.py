@@ -102,7 +102,9 @@ class TestGraph(Query[Graph, Findings]):
         theirs = [Independence(x, y, frozenset(given)) for x, y, given, _ in answer.tests or ()]
         for x, y, given in theirs:
             fault = stray(subject, (x, y), ()) or stray(subject, given, (x, y))
-            if fault or (fault := (path := implied.open_path(x, y, given)) and f"{path} is open"):
+            if not fault and (path := implied.open_path(x, y, given)):
+                fault = f"{path} is open"
+            if fault:
                 return wrong(f"the graph does not imply {Independence(x, y, given)}: {fault}")
         if answer.tests is not None:
             covered = {frozenset(statement[:2]) for statement in theirs}
