@@ -15,7 +15,7 @@ from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
 
 import causalbridge as cb
 import causalbridge_causallearn as ours
-from tests.dropins.agreement import arrows_of, has_cycle, simulate
+from tests.dropins.agreement import arrows_of, has_cycle, simulate, weights
 from tests.support.simulated import linear_table
 
 DATA, SKEWED, COUNTS = (
@@ -131,6 +131,23 @@ def test_the_causal_graph_is_the_librarys(seed):
     for a in arrows:
         below = {b for b in arrows if mine.G.is_ancestor_of(mine.G.nodes[a], mine.G.nodes[b])}
         assert below == nx.descendants(arrows, a) | {a}
+
+
+def exact(model, rows=200):
+    """Data whose covariance is exactly the model's, so that each test is an oracle."""
+    noise = np.random.default_rng(0).normal(size=(rows, len(model)))
+    noise = np.linalg.qr(noise - noise.mean(axis=0))[0]
+    return np.linalg.solve(np.eye(len(model)) - model, noise.T).T
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_exact_data_give_the_true_class(seed):
+    model, names = weights(seed, 9, degree=3), [f"X{k + 1}" for k in range(9)]
+    truth = cb.Graph([(names[a], names[b]) for b, a in np.argwhere(model)], names)
+    data, alpha = exact(model), 1 - 1e-6
+    assert set(cb.graph(ours.pc(data, alpha)).edges) == set(cb.cpdag(truth).edges)
+    found = cb.graph(ours.fci(data[:, :7], alpha=alpha)[0])
+    assert set(found.edges) == set(cb.pag(truth.replace(latents=names[7:])).edges)
 
 
 def test_no_cycle_comes_out_of_noisy_data():

@@ -8,7 +8,12 @@ from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
 from causalbridge.queries.stages.independence import ChiSquare, FisherZ, GSquared
 from causalbridge.queries.stages.options import Covered, anything
 
-TESTS = {"fisherz": FisherZ, "mv_fisherz": FisherZ, "chisq": ChiSquare, "gsq": GSquared}
+TESTS: dict[str, type[FisherZ | ChiSquare]] = {
+    "fisherz": FisherZ,
+    "mv_fisherz": FisherZ,
+    "chisq": ChiSquare,
+    "gsq": GSquared,
+}
 
 
 def _knowledge(value: Any) -> bool:

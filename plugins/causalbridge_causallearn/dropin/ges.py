@@ -8,9 +8,8 @@ import numpy as np
 from causallearn.search.ScoreBased import GES as library
 
 from causalbridge import QueryError
-from causalbridge.plugin import Unsupported
 from causalbridge.queries.stages.greedy import Move, Phases, bdeu, penalised_likelihood
-from causalbridge.queries.stages.options import instead_of
+from causalbridge.queries.stages.options import Uncovered, instead_of
 from causalbridge_causallearn.dropin import covered, objects
 from causalbridge_causallearn.dropin.objects import ARROW, TAIL
 
@@ -29,7 +28,7 @@ def ges(
     size, rows = len(nodes), columns.rows
     if discrete:
         if size < 3:
-            raise Unsupported("its prior over structures is not finite")
+            raise Uncovered("its prior over structures is not finite")
         # Its prior expects one parent for each node.
         score = bdeu(columns, prior=1, edge_cost=math.log(size - 2))
         offset = size * (size - 1) * math.log(1 - 1 / (size - 1))

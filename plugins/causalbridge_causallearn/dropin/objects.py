@@ -7,10 +7,10 @@ import numpy as np
 from causallearn.graph.GeneralGraph import GeneralGraph
 from causallearn.graph.GraphNode import GraphNode
 
-from causalbridge import DataError
+from causalbridge import DataError, QueryError
 from causalbridge.queries.stages.columns import Dataset, checked
 
-TAIL, ARROW, CIRCLE = -1, 1, 2
+TAIL, ARROW = -1, 1
 
 
 def read(table: Any, names: Iterable[Any] | None, **kinds: bool) -> tuple[Dataset, list[Any]]:
@@ -46,7 +46,7 @@ def general_graph(nodes: Sequence[Any], marks: Any) -> Any:
 def reachable(steps: Any) -> Any:
     """True at ``[a, b]`` when none or more `steps` lead from a to b."""
     reach, count = steps | np.eye(len(steps), dtype=bool), 0
-    while count < (count := np.count_nonzero(reach)):
+    while count < (count := int(reach.sum())):
         reach = np.linalg.matrix_power(reach.astype(np.float32), 2) > 0
     return reach
 
@@ -59,4 +59,8 @@ def known_arrows(knowledge: Any, nodes: Sequence[Any]) -> tuple[Any, Any]:
         np.array([[a is not b and holds(a, b) for b in nodes] for a in nodes])
         for holds in (knowledge.is_required, knowledge.is_forbidden)
     )
+    for a, b in np.argwhere(required & (forbidden | required.T)):
+        raise QueryError(
+            f"The knowledge both requires and rules out {nodes[a]} -> {nodes[b]}. Drop one rule."
+        )
     return required, forbidden

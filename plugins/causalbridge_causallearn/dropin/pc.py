@@ -8,7 +8,6 @@ from causallearn.graph.GraphClass import CausalGraph
 from causallearn.search.ConstraintBased import PC as library
 from causallearn.utils.cit import CIT
 
-from causalbridge import QueryError
 from causalbridge.queries.stages.adjacency import Adjacencies
 from causalbridge.queries.stages.options import instead_of
 from causalbridge.queries.stages.orientation import Orientation
@@ -32,11 +31,9 @@ def pc(
     began = time.perf_counter()
     columns, nodes = objects.read_for_test(data, node_names, indep_test)
     required, forbidden = objects.known_arrows(background_knowledge, nodes)
-    for a, b in np.argwhere(required & (forbidden | required.T)):
-        raise QueryError(f"The knowledge both requires and rules out {nodes[a]} -> {nodes[b]}.")
     search = Adjacencies(covered.TESTS[indep_test](columns), alpha, max_k, forbidden & forbidden.T)
     barred = [(a, b) for a, b in np.argwhere((forbidden | required.T) & search.adjacent).tolist()]
-    pattern = Orientation(search.around, set(barred))
+    pattern = Orientation(search.neighbours(), set(barred))
     for a, b in barred:
         pattern.direct(b, a)
     colliders = _colliders(search, uc_rule, uc_priority)
@@ -52,7 +49,7 @@ def pc(
     found = CausalGraph(0)
     found.G = objects.general_graph(nodes, objects.marks_of(pattern))
     found.sepset = _sepsets(search)
-    found.set_ind_test(CIT(np.asarray(data), indep_test))
+    found.set_ind_test(CIT(columns.values.T, indep_test))
     found.PC_elapsed = time.perf_counter() - began
     return found
 
@@ -63,10 +60,9 @@ def _colliders(search: Adjacencies, rule: int, priority: int) -> list[tuple[int,
     in_order = priority in (_OVERWRITE, _EXISTING)
     if in_order and not rule:
         return triples
-    search.depth = len(search.around)  # `max_k` limits only the adjacency search.
+    search.depth = len(around := search.neighbours())  # `max_k` limits only the adjacency search.
     p_values = {
-        (a, b, c): search.largest_p_values(a, b, c, (search.around[a], search.around[c]))
-        for a, b, c in triples
+        (a, b, c): search.largest_p_values(a, b, c, (around[a], around[c])) for a, b, c in triples
     }
     if search.test.name == "fisher-z":  # Its p-values are 1 less a probability, so tiny ones tie.
         p_values = {t: (1 - (1 - p / 2), 1 - (1 - q / 2)) for t, (p, q) in p_values.items()}

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from pgmpy.utils import get_dataset_type
 
-from causalbridge.plugin import Unsupported
 from causalbridge.queries.stages.independence import FisherZ, StudentT, Yates, YatesGSquared
-from causalbridge.queries.stages.options import Covered, anything
+from causalbridge.queries.stages.options import Covered, Uncovered, anything
 
 TESTS = {
     "pearsonr": (StudentT, "Pearsonr"),
@@ -25,7 +24,7 @@ def chosen(name: str | None, data: Any, **defaults: str) -> str:
     """The test or score of this `name`, or else the default for pgmpy's reading of the columns."""
     if name := name or defaults.get(get_dataset_type(data)):
         return name.lower()
-    raise Unsupported("its default for mixed columns is not one of ours")
+    raise Uncovered("its default for mixed columns is not one of ours")
 
 
 def _named(*names: str | None) -> Any:

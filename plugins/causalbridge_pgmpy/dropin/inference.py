@@ -3,14 +3,17 @@
 from functools import cached_property
 from typing import Any
 
+import networkx as nx
 import numpy as np
+from pgmpy.base import DAG
 from pgmpy.factors.discrete import DiscreteFactor
 from pgmpy.inference import CausalInference as Library
 from pgmpy.models import DiscreteBayesianNetwork
 
 import causalbridge as cb
-from causalbridge.plugin import Name, Unsupported, as_names, braces
-from causalbridge.queries.stages.options import instead_of
+from causalbridge.plugin import Name, as_names, braces, require_choice
+from causalbridge.queries.stages.options import Uncovered, instead_of
+from causalbridge_pgmpy import networks
 from causalbridge_pgmpy.dropin.covered import EFFECT, ESTIMATE, QUERY
 
 Sets = frozenset[frozenset[Name]]
@@ -140,19 +143,18 @@ class CausalInference(Library):
             quiet: Any = {"confidence": None, "diagnostics": False}
             return cb.estimate(None, used, X, Y, "linear", adjust=adjust, **quiet).value
 
-        return np.mean([effect(adjust) for adjust in sets])
+        return np.float64(np.mean([effect(adjust) for adjust in sets]))
 
     @instead_of(Library.query, QUERY)
     def query(self, variables: Any, do: Any, evidence: Any, adjustment_set: Any) -> Any:
         variables, do, evidence = list(variables), do or {}, evidence or {}
         named = [*variables, *do, *evidence]
         if not isinstance(self.model, DiscreteBayesianNetwork) or len(set(named)) < len(named):
-            raise Unsupported("it is not a discrete network, or a node is named twice")
+            raise Uncovered("it is not a discrete network, or a node is named twice")
         adjusted = do and adjustment_set is not None
         if adjusted and not self.is_valid_adjustment_set(list(do), variables, adjustment_set):
-            raise Unsupported("the formula with this set is not the effect")
-        network = cb.as_network(self.model)  # Afresh, as the CPDs may have been changed.
-        network.graph.ancestors(variables)
+            raise Uncovered("the formula with this set is not the effect")
+        network = _network(self.model, named)  # Afresh, as the CPDs may have been changed.
         seen, held = network.encode(evidence, "evidence"), network.encode(do, "do")
         weights = network.packed.weights(variables, seen, held)[0]
         if not weights.any():
@@ -163,7 +165,7 @@ class CausalInference(Library):
 
     def _measuring(self, *nodes: str) -> cb.Graph:
         if not self._graph.latents.isdisjoint(nodes):
-            raise Unsupported("pgmpy refuses a latent node, or goes through its indicator")
+            raise Uncovered("pgmpy refuses a latent node, or goes through its indicator")
         return self._graph
 
     def _instruments(
@@ -172,10 +174,24 @@ class CausalInference(Library):
         """For the coefficient of the edge x -> y, or if there is none, for the total effect."""
         graph = self._measuring(x, y)
         if not _causes(graph, x, y):
-            raise Unsupported("pgmpy refuses where there is no effect")
+            raise Uncovered("pgmpy refuses where there is no effect")
         effect: Any = "direct" if x in graph.parents(y) and not total else "total"
         found = cb.instruments(graph, x, y, conditional=conditional, effect=effect)
         return [(node, set(given)) for node, given in found]
+
+
+def _network(model: Any, named: list[Name]) -> cb.Network:
+    """The `named` nodes and their ancestors, which are all that a query needs."""
+    for name in named:
+        require_choice("node", name, model)
+    kept = set(named).union(*(nx.ancestors(model, name) for name in named))
+    part = DAG()
+    part.add_nodes_from([node for node in model if node in kept])
+    part.add_edges_from(list(model.in_edges(list(part))))
+    part.cpds = [cpd for cpd in model.cpds if cpd.variable in kept]
+    if (network := networks.from_library(part)) is None:
+        raise cb.QueryError("The model has no CPDs for these nodes. Add them, or fit it first.")
+    return network
 
 
 def _causes(graph: cb.Graph, x: Name, y: Name) -> bool:

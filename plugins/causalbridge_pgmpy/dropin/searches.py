@@ -43,7 +43,7 @@ class PCSearch:
 
     def pdag(self, rule: str | None, knowledge: Any) -> Any:
         """Colliders, then Meek's rules, then the knowledge where it still has room."""
-        pattern = Orientation(self.search.around)
+        pattern = Orientation(self.search.neighbours())
         pattern.collide(self._colliders(rule))
         pattern.propagate(rules=3, new_colliders=False)
         if knowledge is not None:
@@ -57,12 +57,12 @@ class PCSearch:
         return _pdag(pattern, self.names)
 
     def _colliders(self, rule: str | None) -> list[tuple[int, int, int]]:
-        search, names = self.search, self.names
+        search, names, around = self.search, self.names, self.search.neighbours()
         triples = sorted(search.triples(), key=lambda t: sorted((names[t[0]], names[t[2]])))
         if rule is None:
             return [triple for triple in triples if search.is_collider(*triple)]
         p_values = {
-            (a, b, c): search.largest_p_values(a, b, c, [search.around[a] | search.around[c]])
+            (a, b, c): search.largest_p_values(a, b, c, [around[a] | around[c]])
             for a, b, c in triples
         }
         colliders = [triple for triple, (inside, outside) in p_values.items() if outside > inside]

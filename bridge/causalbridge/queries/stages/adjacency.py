@@ -19,23 +19,24 @@ class Adjacencies(Skeleton):
     def __init__(
         self, test: Test, alpha: float, depth: int | None = None, apart: Flags | None = None
     ) -> None:
-        self._test, names = test, test.data.names
+        names = test.data.names
         pairs = [] if apart is None else np.argwhere(apart).tolist()
         knowledge = Knowledge(forbidden=[(names[a], names[b]) for a, b in pairs])
         depth = len(names) if depth is None else depth
         settings = Settings(alpha=alpha, test=test.name, depth=depth, colliders="union")
-        super().__init__(Problem(test.data, settings, knowledge), apart if pairs else None)
-        self.around = [set(np.flatnonzero(row).tolist()) for row in self.adjacent]
-        """Each node's neighbours."""
+        super().__init__(Problem(test.data, settings, knowledge), apart if pairs else None, test)
         self.pooled = self._pooled()
         """For (x, y), the union of the sets of x's neighbours that took their edge away, if any
         did. A pair that the empty set separates is left out."""
 
+    def neighbours(self) -> list[set[int]]:
+        return [set(np.flatnonzero(row).tolist()) for row in self.adjacent]
+
     def triples(self) -> Iterator[tuple[int, int, int]]:
         """Each a - b - c with a < c and no edge between them, by b, then a, then c."""
-        for b, ends in enumerate(self.around):
+        for b, ends in enumerate(around := self.neighbours()):
             pairs = combinations(sorted(ends), 2)
-            yield from ((a, b, c) for a, c in pairs if c not in self.around[a])
+            yield from ((a, b, c) for a, c in pairs if c not in around[a])
 
     def separator(self, x: int, y: int) -> set[int]:
         """Every column in a set that took the edge away."""
@@ -52,16 +53,17 @@ class Adjacencies(Skeleton):
         found = np.full(2, -1.0)
         for pool in pools:
             for fixed in 0, 1:
-                members = np.array([b] * fixed + sorted(set(pool) - {b}), dtype=np.intp)
-                ends = np.array([0, len(members)])
-                job = Jobs(np.array([a]), ends, members, np.arange(2), np.array([c]), fixed)
+                members = [b] * fixed + sorted(set(pool) - {b})
+                job = _job(a, c, members, fixed)
                 if (largest := min(len(members), self.depth or 0)) >= fixed:
                     found[fixed] = max(found[fixed], self.test.best(job, fixed, largest)[0][0])
         return found.item(1), found.item(0)
 
-    def _sizes(self) -> Iterator[int]:
-        self.test = self._test  # In place of the native test that has its name.
-        return super()._sizes()
+    def remove(self, x: int, y: int, pool: Collection[int]) -> bool:
+        """Take the edge away if two or more of the `pool` separate its ends, fewest first."""
+        sizes = range(2, min(len(pool), self.depth or 0) + 1)
+        job = _job(x, y, sorted(pool))
+        return any(self.separate(job, size, size)[0] > self.alpha for size in sizes)
 
     def _pooled(self) -> dict[tuple[int, int], set[int]]:
         pooled: dict[tuple[int, int], set[int]] = {}
@@ -77,3 +79,10 @@ class Adjacencies(Skeleton):
                 ):
                     pooled.setdefault(pairs[k], set()).update(given)
         return pooled
+
+
+def _job(x: int, y: int, pool: list[int], fixed: int = 0) -> Jobs:
+    members = np.array(pool, dtype=np.intp)
+    return Jobs(
+        np.array([x]), np.array([0, len(pool)]), members, np.arange(2), np.array([y]), fixed
+    )

@@ -54,7 +54,7 @@ def adaptive_lasso(covariance: Floats, rows: int, given: Sequence[int], target: 
         bic = rows * ((missed @ gram) * missed).sum(axis=1) / noise**2 + math.log(rows) * size
         # Further on, the price of the weights alone would pass the best so far.
         if taken < steps or math.log(rows) * (size[-1] - 1) > bic.min():
-            return weights[bic.argmin()] * spread[-1] / spread[:-1]
+            return np.asarray(weights[bic.argmin()] * spread[-1] / spread[:-1])
         steps = max(2 * steps, int(bic.min() / math.log(rows)) + 2)
 
 

@@ -6,11 +6,13 @@ from functools import wraps
 from inspect import Parameter, signature
 from typing import Any, TypeAlias
 
-from causalbridge.backends.descriptors import Unsupported
-
 Covered: TypeAlias = Mapping[str, Collection[Any] | Callable[[Any], Any]]
 """For each parameter that is computed natively, its values or a test of them."""
 Function: TypeAlias = Callable[..., Any]
+
+
+class Uncovered(Exception):
+    """A native function found, before it did anything, that the call is the library's."""
 
 
 def anything(_: object) -> bool:
@@ -37,7 +39,7 @@ def instead_of(library: Function, covered: Covered) -> Callable[[Function], Func
     """Give a native function the signature and defaults of the `library`'s.
 
     It is passed the arguments that it names. The library is called instead if an argument is not
-    `covered`, or if the native function raises `Unsupported`.
+    `covered`, or if the native function raises `Uncovered`.
     """
     theirs = signature(library)
 
@@ -49,7 +51,7 @@ def instead_of(library: Function, covered: Covered) -> Callable[[Function], Func
             bound = theirs.bind(*positional, **named)
             bound.apply_defaults()
             if covers(covered, library, bound.arguments):
-                with suppress(Unsupported):
+                with suppress(Uncovered):
                     return native(**{k: v for k, v in bound.arguments.items() if k in wanted})
             return library(*positional, **named)
 
