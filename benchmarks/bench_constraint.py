@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from statistics import mean
 from typing import Any
 
@@ -16,12 +17,12 @@ import causalbridge as cb
 from benchmarks.random_graphs import sparse
 from benchmarks.timing import Result, cpu_seconds, once
 
-FIRST_SEED, ALPHA = 9100, 0.01
+FIRST_SEED, ALPHA = 31400, 0.01
 
 
 def results() -> Iterator[Result]:
     warnings.simplefilter("ignore")
-    yield _race("PC, Fisher-z", "pc", 20, 1000, "tetrad-port", 2, seeds=30)
+    yield _race("PC, Fisher-z", "pc", 20, 1000, _small_peer(), 2, seeds=30)
     yield _race("PC, Fisher-z", "pc", 100, 5000, "andrey", 10, seeds=10)
     yield _race("PC, Fisher-z", "pc", 500, 5000, "andrey", 10, seeds=3)
     yield _race("PC, chi-square", "pc", 50, 5000, "andrey", 3, seeds=20, discrete=True)
@@ -32,6 +33,11 @@ def results() -> Iterator[Result]:
         seconds, peak = map(float, subprocess.check_output(command).split())
         note = f"peak memory {peak / 1e9:.2f} GB with the data, against a limit of 2"
         yield Result("PC, Fisher-z", f"p={size:,}, n={rows:,}", seconds, note=note)
+
+
+def _small_peer() -> str:
+    """tetrad-port is the fastest on small tables, but does not build everywhere."""
+    return "tetrad-port" if find_spec("tetrad_port") else "andrey"
 
 
 def _race(

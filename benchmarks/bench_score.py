@@ -18,9 +18,9 @@ import numpy as np
 
 import causalbridge as cb
 from benchmarks.random_graphs import sparse
-from benchmarks.timing import Result, once
+from benchmarks.timing import Result, cpu_seconds, once
 
-FIRST_SEED = 8200
+FIRST_SEED = 27100
 
 Peer = Callable[[Any], list[Any]]
 """Takes the data, and gives edges between the columns' places."""
@@ -58,7 +58,8 @@ def _race(
     times: dict[Any, list[float]] = {ours: [], peer: []}
     errors: dict[Any, list[int]] = {ours: [], peer: []}
     for engine in times:
-        engine(_model(10, 200, 0, method)[0])  # Imports and compilation are not timed.
+        # Imports and compilation are not timed.
+        cpu_seconds(partial(engine, _model(20, 1000, 0, method)[0]), warm_up=2, measure=0)
         for seed in range(FIRST_SEED, FIRST_SEED + seeds):
             data, truth = _model(size, rows, seed, method)
             found: list[Any] = []

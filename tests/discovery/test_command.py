@@ -37,6 +37,14 @@ def test_a_sweep_with_a_bootstrap_a_reference_and_an_output(capsys, data):
     assert "joined in 100%" in text
 
 
+def test_a_true_arrow_from_the_knowledge_is_no_error(capsys, data):
+    truth, known = data.with_name("truth.dagitty"), data.with_name("known.txt")
+    truth.write_text("dag { A -> C -> D; A -> D; B -> D; E }")
+    cb.Knowledge(required=["A -> C"]).write(known)
+    content = run(capsys, data, "--drop", "id", "--knowledge", known, "--truth", truth, "--json")[1]
+    assert content["distance"]["shd"] == 0
+
+
 def test_methods_side_by_side(capsys, data):
     status, text = run(capsys, data, "--drop", "id", "--method", "pc,ges,lingam")
     assert (status, text.split()[1:4]) == (0, ["pc", "ges", "direct-lingam"])

@@ -62,6 +62,18 @@ def test_the_default_penalty_keeps_chance_edges_out_of_wide_data():
     assert cb.discover(five_nodes(), "ges").settings["penalty"] == 1
 
 
+def test_the_second_start_escapes_local_optima():
+    gains = []
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        weights = np.triu(rng.uniform(0.3, 1, (20, 20)) * (rng.random((20, 20)) < 0.2), 1)
+        table = rng.normal(size=(1000, 20)) @ np.linalg.inv(np.eye(20) - weights)
+        one_start = cb.discover(table, "ges", turning=False)
+        gains.append(cb.discover(table, "ges").score - one_start.score)
+    assert min(gains) > -1e-6
+    assert max(gains) > 10
+
+
 def test_the_order_of_the_columns_does_not_matter():
     for seed in range(10):
         graph = random_graph(Random(seed), smallest=7)

@@ -92,7 +92,7 @@ def discover(
         The weight of BIC's penalty, and BDeu's equivalent sample size. Each is 1 by default, but
         the Gaussian BIC's penalty is higher when the columns outnumber the root of the rows.
     max_parents, turning
-        For GES and GIES: the most parents of a node, and False to leave out the turning phase.
+        For GES and GIES: the most parents of a node, and False for Chickering's plain search.
     interventions
         For GIES: the columns that were set in each row, or the name of a column that lists them.
         If `data` is a list of tables, the columns that were set in each table.

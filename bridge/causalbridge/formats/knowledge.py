@@ -23,7 +23,7 @@ _WORD = re.compile(r'"([^"]+)"|([^\s,;]+)')
 _TIER = re.compile(r"(\d{1,9})\s?([*-]{0,2})[.:]?(?=[\s,;]|$)(.*)")
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True, init=False, repr=False)
 class Knowledge:
     """What is known about a graph before the data are seen.
 
@@ -81,6 +81,10 @@ class Knowledge:
 
     def __bool__(self) -> bool:
         return bool(self.required or self.forbidden or any(self.tiers))
+
+    def __repr__(self) -> str:
+        stated = (f"{key}={value}" for key, value in vars(self).items() if value not in ((), True))
+        return f"Knowledge({', '.join(stated)})"
 
     @property
     def names(self) -> tuple[Name, ...]:

@@ -98,9 +98,11 @@ def run(args: Namespace) -> int:
     found = cb.discover(table, methods[0], **options)
     content, parts, rows = found.to_dict(), [str(found)], []
     if truth is not None:
-        distance = cb.compare_graphs(found, truth, as_class=found.graph.kind != "dag")
+        # Knowledge, experiments and LiNGAM direct edges that the reference's class leaves open.
+        as_class = not (knowledge or args.interventions or found.order)
+        distance = cb.compare_graphs(found, truth, as_class=as_class)
         content["distance"] = {k: v if v == v else None for k, v in vars(distance).items()}
-        parts.append(f"Against {args.truth}:\n{distance}")
+        parts.append(f"Against {'the class of ' * as_class}{args.truth}:\n{distance}")
     if check:
         from causalbridge.api.discovery import prepared
         from causalbridge.api.discovery_backends import check_discovery

@@ -43,7 +43,7 @@ class EssentialGraph(Pattern):
     def cycle(self, move: Move) -> list[Step]:
         """A path from y to x that the move would close into a cycle, or an empty list."""
         x, y, parents, x_parents = move
-        if x in parents:
+        if x in parents or not (self.parents[x] or self.undirected[x]):
             return []
         if x_parents is None:
             came_from = self._reach(y, parents, None)
@@ -101,7 +101,8 @@ class EssentialGraph(Pattern):
             came_from = self._reached[key] = dict.fromkeys(first, start)
             reached, children, undirected = list(first), self.children, self.undirected
             for node in reached:
-                for after in children[node] | undirected[node]:
+                either = undirected[node]
+                for after in children[node] | either if either else children[node]:
                     if after not in came_from and after not in barred and after != start:
                         came_from[after] = node
                         reached.append(after)

@@ -7,7 +7,6 @@ Each node offers its moves, best first, to one heap. A step renews only the offe
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import lru_cache
 from itertools import count, islice
 from typing import TypeAlias
 
@@ -61,7 +60,6 @@ class GreedySearch:
         self.max_parents = len(names) if max_parents is None else max_parents
         # Smaller gains are rounding error, and could take the search round in a circle.
         self.least = 1e-7 + 1e-12 * max(score.rows for score in scores)
-        self.gains = lru_cache(2**24 // len(names))(self._gains)
         fixed = required | forbidden.T
         regime = regimes or [None] * len(names)
         self.graph = EssentialGraph(names, lambda a, b: regime[a] != regime[b] or fixed[a, b])
@@ -70,6 +68,9 @@ class GreedySearch:
             self.graph.join(a, b)
             self.graph.orient(a, b)
         self.graph.complete(range(len(names)))
+
+    def gains(self, node: int, parents: Columns) -> Floats:
+        return self.scores[node].known_gains(node, parents)
 
     def run(self, turning: bool = True) -> EssentialGraph:
         """Add edges, then drop them. With `turning`, turn them too, and repeat until none helps."""
@@ -81,7 +82,9 @@ class GreedySearch:
         """The parents of each node in one DAG of the class."""
         return member(self.graph)
 
-    def total(self, dag: Sequence[Columns]) -> float:
+    def total(self, dag: Sequence[Columns] = ()) -> float:
+        """The score of `dag`, by default of the class that the search has reached."""
+        dag = dag or self.dag()
         return sum(self.scores[node].local(node, parents) for node, parents in enumerate(dag))
 
     def _steps(self, turning: bool) -> Iterator[Move]:
@@ -162,9 +165,6 @@ class GreedySearch:
     def _ranked(self, moves: list[tuple[float, Move]]) -> Offers:
         useful = [each for each in moves if each[0] > self.least]
         return iter(sorted(useful, key=lambda each: (-each[0], each[1].x)))
-
-    def _gains(self, node: int, parents: Columns) -> Floats:
-        return self.scores[node].gains(node, parents)
 
     def _parent_sets(self, node: int) -> list[Columns]:
         found = list(islice(self.graph.parent_sets(node), MOST_PARENT_SETS + 1))

@@ -18,9 +18,13 @@ from causalbridge.native.discovery.dataset import (
 )
 from causalbridge.native.discovery.degeneracy import as_numbers
 from causalbridge.native.discovery.ges import GreedySearch, member
+from causalbridge.native.discovery.pc import pc
 from causalbridge.native.discovery.problem import Problem
 from causalbridge.native.discovery.result import Discovery
 from causalbridge.native.discovery.scores import Columns, Discrete, GaussianBIC, MixedBIC, Score
+from causalbridge.native.discovery.settings import Settings
+
+_FEW_COLUMNS = 50  # With more, the climb from no edges takes most of the time and seldom wins.
 
 
 def ges(problem: Problem) -> Discovery:
@@ -35,30 +39,36 @@ def ges(problem: Problem) -> Discovery:
         )
     forbidden = problem.forbidden | roots
 
-    def climb(scores: list[Score], start: Sequence[Columns] = ()) -> GreedySearch:
+    def climb(scores: list[Score], turning: bool, start: Sequence[Columns] = ()) -> GreedySearch:
         limits = problem.required, forbidden, regimes, settings.max_parents
         search = GreedySearch(data.names, scores, *limits, start=start)
-        search.run(settings.turning)
+        search.run(turning)
         return search
 
-    search = climb(scores)
-    if data.intervened is not None and chosen.settings.score == "gaussian-bic":
-        # Shifted means are evidence, but can lead the first steps astray. So try a second start.
-        second = climb(scores, climb(_scores(_centred(chosen, data.intervened))[0]).dag())
-        search = max(search, second, key=lambda each: each.total(each.dag()))
-    edges, dag = search.graph.edges(), search.dag()
+    # A wrong early step can trap the search, so the Gaussian score also climbs from a second start.
+    turning, gaussian = settings.turning, chosen.settings.score == "gaussian-bic"
+    if gaussian and data.intervened is not None:  # Shifted means can mislead at first.
+        start = climb(_scores(_centred(chosen, data.intervened))[0], turning).dag()
+        search = max(climb(scores, turning), climb(scores, turning, start), key=GreedySearch.total)
+    elif gaussian and turning and settings.max_parents is None:
+        search = climb(scores, turning, start := _arrows_of_pc(chosen))
+        if any(start) and len(start) <= _FEW_COLUMNS:
+            plain = climb(scores, False)
+            if plain.total() > search.total() + search.least:
+                search = plain
+                search.run()
+    else:
+        search = climb(scores, turning)
+    edges = search.graph.edges()
     narrowed = problem.knowledge or len(set(regimes)) > 1
     notes = f"Nothing shows the causes of {listed(data.named(roots))}: set in (almost) every row."
     return Discovery(
         problem.graph(()).with_trusted_edges(edges, "pdag" if narrowed else "cpdag"),
         settings={"score": chosen.settings.score, "penalty": chosen.settings.penalty},
-        score=search.total(dag),
-        conflicts=conflicts(problem, scores, dag),
+        score=search.total(),
+        conflicts=conflicts(problem, scores, search.dag()) if problem.knowledge else (),
         notes=(notes,) if roots.any() else (),
     )
-
-
-gies = ges
 
 
 def score_of(problem: Problem, graph: Graph) -> float | None:
@@ -87,6 +97,12 @@ def choose_score(problem: Problem) -> Problem:
         data = data.as_categories(what)
     settings = replace(problem.settings, score=name, penalty=penalty or 1.0)
     return Problem(data, settings, problem.knowledge)
+
+
+def _arrows_of_pc(problem: Problem) -> list[Columns]:
+    """The parents of each column after a shallow PC, which obey the knowledge."""
+    graph = pc(replace(problem, settings=Settings(depth=3))).graph
+    return list(map(frozenset, Pattern(problem.data.names, graph.edges).parents))
 
 
 def _centred(problem: Problem, intervened: Flags) -> Problem:

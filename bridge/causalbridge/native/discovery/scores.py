@@ -27,6 +27,7 @@ class Score(ABC):
     def __init__(self, size: int, rows: float) -> None:
         self.size, self.rows = size, rows
         self.joint = lru_cache(2**18)(self._joint)
+        self.known_gains = lru_cache(2**24 // size)(self.gains)
 
     def local(self, node: int, parents: Columns) -> float:
         return self.joint(parents | {node}) - self.joint(parents)
@@ -57,12 +58,13 @@ class MixedBIC(Score):
         self.correlation = covariance / self.spread / self.spread[:, None]
         np.fill_diagonal(self.correlation, 1 + _RIDGE)
         self.cost = cost
+        self._own = (2 * np.log(self.spread) + math.log(2 * math.pi * math.e)).tolist()
         self._first = np.searchsorted(owner, np.arange(self.size + 1)).tolist()
 
     def _joint(self, columns: Columns) -> float:
         at = [k for c in sorted(columns) for k in range(self._first[c], self._first[c + 1])]
-        volume = np.linalg.slogdet(self.correlation[np.ix_(at, at)])[1]
-        volume += 2 * np.log(self.spread[at]).sum() + len(at) * math.log(2 * math.pi * math.e)
+        volume = np.linalg.slogdet(self.correlation.take(at, 0).take(at, 1))[1]
+        volume += sum(self._own[k] for k in at)
         return float(-self.rows / 2 * volume - self.cost * len(at) * (len(at) + 3) / 2)
 
 
@@ -74,8 +76,9 @@ class GaussianBIC(MixedBIC):
 
     def gains(self, node: int, parents: Columns) -> Floats:
         at = np.array(sorted(parents), dtype=np.intp)
-        cross = self.correlation[at]
-        precision = np.linalg.inv(cross[:, at])
+        cross = self.correlation.take(at, 0)
+        among = cross.take(at, 1)
+        precision = np.linalg.inv(among) if len(at) > 1 else 1 / among
         slopes = precision @ cross
         left = np.maximum(1 + _RIDGE - np.einsum("ij,ij->j", cross, slopes), _RIDGE)
         shared = self.correlation[node] - slopes[:, node] @ cross

@@ -26,7 +26,7 @@ METHODS = {
     "pc": Method("pc.pc", (*_TESTING, "priority")),
     "fci": Method("fci.fci", (*_TESTING, "selection_bias")),
     "ges": Method("methods_score.ges", _SCORING),
-    "gies": Method("methods_score.gies", _SCORING),
+    "gies": Method("methods_score.ges", _SCORING),
     "ica-lingam": Method("methods_lingam.ica_lingam", ("alpha", "penalty", "seed")),
     "direct-lingam": Method("methods_lingam.direct_lingam", ("alpha", "penalty")),
 }
