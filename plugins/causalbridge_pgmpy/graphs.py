@@ -54,6 +54,21 @@ def bare(graph: cb.Graph, kind: str | None = None) -> Any:
     return theirs
 
 
+def causal_inference(graph: cb.Graph) -> Any:
+    """pgmpy's ``CausalInference`` on a DAG."""
+    from pgmpy import models
+    from pgmpy.inference import CausalInference
+
+    try:
+        return CausalInference(bare(graph))
+    except NotImplementedError:  # Before 1.1 it takes only a network.
+        network = (getattr(models, "DiscreteBayesianNetwork", None) or models.BayesianNetwork)()
+        network.add_nodes_from(graph.nodes)
+        network.add_edges_from(edge[::2] for edge in graph.edges)
+        network.latents = set(graph.latents)
+        return CausalInference(network)
+
+
 def from_library(obj: Any) -> cb.Graph:
     """The graph of any pgmpy graph or model, fitted discovery estimator, or inference object."""
     for holder in ("causal_graph_", "model"):

@@ -6,6 +6,11 @@ from causalbridge import Graph, Network
 from causalbridge.queries.discovery import arrows
 
 _INFERENCE = "from pgmpy.inference import CausalInference\nreturn CausalInference(graph)."
+_OWN_CLASS = ("ADMG", "PDAG", "CausalInference")
+# Every version of `CausalInference` takes a network, under one of these names.
+_NETWORK = """\
+from pgmpy import models
+graph = (getattr(models, "DiscreteBayesianNetwork", None) or models.BayesianNetwork)()"""
 _ROLES = """\
 from pgmpy.identification import {identifier}
 graph.with_role("exposures", {xs!r}, inplace=True)
@@ -93,7 +98,7 @@ def script(call: str, subject: Any, query: Any) -> str | None:
         values["data"] = table.round(4).to_dict("list")
     values |= {"identifier": identifier, "role": identifier.lower(), "call": call}
     owner = call.partition(".")[0]
-    built = _graph(subject, owner if owner in ("ADMG", "PDAG") else subject.kind.upper())
+    built = _graph(subject, owner if owner in _OWN_CLASS else subject.kind.upper())
     return f"{built}\n{_CALLS[call].format(method=call.partition('.')[2], **values)}"
 
 
@@ -101,12 +106,12 @@ def _pairs(graph: Graph, mark: str) -> list[Any]:
     return [edge[::2] for edge in graph.edges if edge[1] == mark]
 
 
-def _graph(graph: Graph, cls: str, module: str = "base") -> str:
+def _graph(graph: Graph, cls: str) -> str:
     directed = _pairs(graph, "->")
     arguments = f"{directed!r}, {_pairs(graph, '--')!r}" if cls == "PDAG" else ""
+    made = f"from pgmpy.base import {cls}\ngraph = {cls}({arguments})"
     lines = [
-        f"from pgmpy.{module} import {cls}",
-        f"graph = {cls}({arguments})",
+        _NETWORK if cls == "CausalInference" else made,
         f"graph.add_nodes_from({list(graph.nodes)!r})",
     ]
     if cls == "ADMG":
@@ -124,7 +129,7 @@ def _probability(call: str, network: Network, query: Any) -> str:
     lines = [
         "from pgmpy.factors.discrete import TabularCPD",
         f"from pgmpy.inference import {engine}",
-        _graph(network.graph, "DiscreteBayesianNetwork", "models"),
+        _graph(network.graph, "CausalInference"),
     ]
     for node, table in network.tables.items():
         *counts, size = table.probabilities.shape

@@ -40,12 +40,12 @@ class Borrower(Distribution):
 
 def main() -> None:
     setup = json.loads(sys.argv.pop(1))
-    if setup["path"]:
-        sys.path = setup["path"]
-    else:
-        sys.meta_path.insert(0, Borrower(setup["borrow"], setup["plugins"]))
-        if not find_spec("numba"):
-            os.environ["CAUSALBRIDGE_JIT"] = "never"
+    sys.path = setup["path"] or sys.path
+    # In the host's own environment it is a last resort, for a host that itself was borrowed.
+    place = len(sys.meta_path) if setup["path"] else 0
+    sys.meta_path.insert(place, Borrower(setup["borrow"], setup["plugins"]))
+    if not find_spec("numba"):
+        os.environ["CAUSALBRIDGE_JIT"] = "never"
     sys.exit(pkgutil.resolve_name(setup["entry"])())
 
 

@@ -35,6 +35,8 @@ class Deadline:
         """Whether the last call ran out of time."""
         self.elapsed = 0.0
         """The CPU time of the last call; none if it imported something."""
+        self.total = 0.0
+        """The CPU time of all calls."""
         self._lock = threading.Lock()
         self._running = self._interruptible = False
         self._left = self._began = self._last_resort = 0.0
@@ -52,7 +54,8 @@ class Deadline:
             return call()
         finally:
             self._running = self._interruptible = False
-            self.elapsed = process_time() - cpu if len(sys.modules) == modules else 0.0
+            self.total += (elapsed := process_time() - cpu)
+            self.elapsed = elapsed if len(sys.modules) == modules else 0.0
 
     def _arm(self) -> None:
         # A hang in C code stops every Python thread. If the host is gone too, only this ends it.

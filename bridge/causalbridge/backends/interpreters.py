@@ -23,12 +23,14 @@ def command(entry: str, python: str | None = None, borrow: Iterable[str] = ()) -
 
     With `python` it runs there, borrowing causalbridge, its plugins and the packages in `borrow`.
     """
-    setup: dict[str, object] = {"entry": entry, "path": None if python else [*map(str, sys.path)]}
-    if python:
-        points = entry_points(group="causalbridge")
-        modules = (*_ALWAYS_BORROWED, *borrow, *(point.module for point in points))
-        setup["borrow"] = _folders(name.partition(".")[0] for name in modules)
-        setup["plugins"] = [f"{point.name} = {point.value}" for point in points]
+    points = entry_points(group="causalbridge")
+    modules = (*_ALWAYS_BORROWED, *borrow, *(point.module for point in points))
+    setup = {
+        "entry": entry,
+        "path": None if python else list(map(str, sys.path)),
+        "borrow": _folders(name.partition(".")[0] for name in modules),
+        "plugins": [f"{point.name} = {point.value}" for point in points],
+    }
     program = interpreter(python) if python else sys.executable
     # -I would ignore PYTHONHASHSEED.
     return [program, "-P", "-s", str(Path(__file__).with_name("boot.py")), json.dumps(setup)]

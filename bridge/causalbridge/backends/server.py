@@ -47,7 +47,7 @@ def serve() -> None:
     gc.freeze()  # Else each full collection walks all that the library has loaded.
     deadline = Deadline(pulse=partial(write, PULSE))
     for line in requests:
-        began, request, answers = process_time(), json.loads(line), []
+        began, request, answers = process_time() - deadline.total, json.loads(line), []
         things = wire.decode(request["things"])
         for call, subject, query, seconds in request["jobs"]:
             handler = handlers[things[query].name, call]
@@ -55,8 +55,7 @@ def serve() -> None:
             answers.append(_answer(backend, run, deadline, seconds))
             if deadline.passed:
                 break
-        spare = process_time() - began - sum(answer["seconds"] for answer in answers)
-        send(answers=answers, overhead=spare)
+        send(answers=answers, overhead=process_time() - deadline.total - began)
     os._exit(0)  # The host is gone. Wait for no thread that the library has left.
 
 
@@ -83,6 +82,8 @@ def _answer(backend: Backend, run: Any, deadline: Deadline, seconds: float) -> d
         reply = {"status": "answered", "invalid": str(error)}
     except BridgeError as error:  # Ours, so no fault of the library's.
         reply = {"status": "unsupported", "detail": str(error)}
+    except NotImplementedError as error:
+        reply = {"status": "unsupported", "detail": f"it declines: {_summary(error)}"}
     except (Exception, SystemExit, Overdue) as error:
         reply = {"status": "crashed", "detail": _summary(error)}
         if _is_misfit(backend, error):

@@ -13,6 +13,8 @@ from functools import cache
 from typing import Any
 
 from causalbridge.errors import BackendError
+from causalbridge.graph.core import ROLES, Graph
+from causalbridge.graph.names import ordered
 
 _PLAIN = frozenset({type(None), bool, int, float, str})
 _COLLECTIONS = {list: "list", tuple: "tuple", set: "set", frozenset: "set"}
@@ -26,6 +28,9 @@ def encode(value: Any) -> Any:
     if kind in _COLLECTIONS:
         parts: Any = [part if type(part) in _PLAIN else encode(part) for part in value]
         return parts if kind is list else {_COLLECTIONS[kind]: parts}
+    if kind is Graph and not value.positions and not value.origins:
+        roles = {role: ordered(names) for role in ROLES if (names := getattr(value, role))}
+        return {"graph": {"edges": value.edges, "nodes": value.nodes, "kind": value.kind} | roles}
     if kind.__module__.startswith("causalbridge."):
         parts = {key: encode(part) for key, part in _arguments(value).items()}
         return {"object": [f"{kind.__module__}:{kind.__qualname__}", parts]}
@@ -57,6 +62,8 @@ def decode(data: Any) -> Any:
             return frozenset(decode(parts))
         case {"dict": pairs}:
             return dict(decode(pairs))
+        case {"graph": content}:
+            return Graph(**content)
         case {"object": [path, parts]} if path.startswith("causalbridge."):
             return _class_at(path)(**{key: decode(part) for key, part in parts.items()})
         case {"array": [dtype, shape, content]}:
@@ -81,8 +88,13 @@ def _arguments(value: Any) -> Mapping[str, Any]:
     if hasattr(value, "content"):
         return value.content()  # type: ignore[no-any-return]
     if is_dataclass(value):
-        return {f.name: getattr(value, f.name) for f in fields(value) if f.init}
+        return {name: getattr(value, name) for name in _parameters(type(value))}
     return value._asdict()  # type: ignore[no-any-return]
+
+
+@cache
+def _parameters(kind: Any) -> list[str]:
+    return [each.name for each in fields(kind) if each.init]
 
 
 def _array(array: Any) -> Any:

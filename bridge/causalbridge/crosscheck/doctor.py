@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from causalbridge.backends.registry import registry
 from causalbridge.backends.worker import Worker
+from causalbridge.crosscheck.known import KnownFault, known_faults
 from causalbridge.crosscheck.rows import Row
 from causalbridge.crosscheck.run import run
 from causalbridge.graph.core import Graph
@@ -27,6 +28,8 @@ class Checkup:
     status: str
     """``works``, ``not_installed`` or ``broken``."""
     mend: str | None = None
+    known_faults: list[KnownFault] | None = None
+    """What the compatibility matrix found in this version; `None` if it is not in the matrix."""
 
 
 def examine(workers: Sequence[Worker]) -> list[Checkup]:
@@ -48,4 +51,5 @@ def _checkup(worker: Worker, rows: list[Row]) -> Checkup:
             f"{failed.call or 'Loading it'}: {failed.detail}. It may not suit the versions of "
             f'the packages beside it. Try: pip install --upgrade "{backend.requirement}"'
         )
-    return Checkup(backend.name, worker.version, worker.python, status == "works", status, mend)
+    who = backend.name, worker.version
+    return Checkup(*who, worker.python, status == "works", status, mend, known_faults(*who))

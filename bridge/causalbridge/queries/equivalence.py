@@ -7,7 +7,6 @@ from dataclasses import KW_ONLY, dataclass
 from random import Random
 from typing import Self
 
-from causalbridge.errors import GraphError
 from causalbridge.graph.core import Graph
 from causalbridge.graph.edges import Edge, show
 from causalbridge.graph.kinds import CAUSAL, MARKS, Kind
@@ -106,7 +105,7 @@ class Meek(_OneGraph):
 
     @classmethod
     def draw(cls, graph: Graph, rng: Random) -> tuple[Graph, Self] | None:
-        dag = graph.canonical_dag().replace(latents=())
+        dag = _all_observed(graph)
         pinned = {(end, c[1]) for c in equivalence.unshielded_colliders(dag) for end in c[::2]}
         return _loosened(dag, rng, keep=pinned), cls()
 
@@ -147,7 +146,7 @@ class ConsistentExtension(Query[Graph, Graph | None]):
 
     @classmethod
     def draw(cls, graph: Graph, rng: Random) -> tuple[Graph, Self] | None:
-        return _loosened(graph.canonical_dag().replace(latents=()), rng, keep=set()), cls()
+        return _loosened(_all_observed(graph), rng, keep=set()), cls()
 
 
 @dataclass(frozen=True)
@@ -175,12 +174,11 @@ class MarkovEquivalent(Query[Graph, bool]):
 
     @classmethod
     def draw(cls, graph: Graph, rng: Random) -> tuple[Graph, Self] | None:
-        dag = graph.canonical_dag().replace(latents=())
-        try:
-            other = dag.replace(edges=[e[:: rng.choice([1, 1, 1, -1])] for e in dag.edges])
-        except GraphError:
-            return None
-        return dag, cls(other)
+        dag = _all_observed(graph)
+        # Edges that follow a slightly different order often make an equivalent graph.
+        rank = {name: k + rng.uniform(0, 2) for k, name in enumerate(dag.topological_order())}
+        edges = [sorted(edge[::2], key=rank.__getitem__) for edge in dag.edges]
+        return dag, cls(dag.replace(edges=rng.sample(edges, len(edges))))
 
 
 def compare(
@@ -205,6 +203,11 @@ def _by_pair(graph: Graph) -> dict[frozenset[Name], Edge]:
 
 def _shown(edge: Edge | None, pair: frozenset[Name]) -> str:
     return show(edge) if edge else f"no edge in {braces(pair)}"
+
+
+def _all_observed(graph: Graph) -> Graph:
+    plain = graph.kind == "dag" and not graph.latents
+    return graph if plain else graph.canonical_dag().replace(latents=())
 
 
 def _loosened(dag: Graph, rng: Random, keep: set[tuple[Name, Name]]) -> Graph:

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from causalbridge.backends.descriptors import AnyQuery
 from causalbridge.backends.registry import NATIVE
 from causalbridge.crosscheck.battery import Effect
+from causalbridge.crosscheck.known import KnownFault, known_faults
 from causalbridge.crosscheck.rows import Row
 from causalbridge.graph.core import Graph
 from causalbridge.progress import progress
@@ -26,7 +28,14 @@ _FINDINGS_SHOWN = 6
 
 
 def library(row: Row) -> str:
-    return f"{row.backend} {row.version}" if row.version else row.backend
+    """Its name and version, and its environment's name if that is not this one."""
+    name = f"{row.backend} {row.version}" if row.version else row.backend
+    return f"{name} ({environment_name(python)})" if (python := row.extra.get("python")) else name
+
+
+def environment_name(python: str) -> str:
+    path = Path(python).absolute()
+    return path.parents[1].name if path.parent.name in ("bin", "Scripts") else path.name
 
 
 def evidence(row: Row) -> str:
@@ -87,7 +96,18 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         x, y = plain(self.effect) or (None, None)
         head = {"summary": self.summary(), "x": x, "y": y, "graph": plain(self.graph)}
-        return head | {"rows": [row.to_dict() for row in self.rows]}
+        known = {"known_faults": plain(self.known_faults())}
+        return head | {"rows": [row.to_dict() for row in self.rows]} | known
+
+    def known_faults(self) -> dict[str, list[KnownFault]]:
+        """For each library, the faults that the compatibility matrix knows in the calls made."""
+        made = {(r.backend, r.version, r.query, r.call) for r in self.rows if r.outcome in OUTCOMES}
+        return {
+            f"{backend} {version}": found
+            for backend, version in sorted({call[:2] for call in made}, key=str)
+            if (known := known_faults(backend, version))
+            and (found := [f for f in known if (backend, version, f.query, f.call) in made])
+        }
 
     def text(self, full: bool = False) -> str:
         findings = list(self._findings(full))
@@ -95,7 +115,7 @@ class Report:
         blocks = [
             [clipped(line, 400) for line in self.summary()],
             list(chain(*shown)),
-            self._tally(),
+            self._tally() + self._unseen(),
         ]
         if not full and (hidden := len(findings) - len(shown)):
             blocks[1].append(f"... and {hidden} more. --all, or text(full=True), shows every row.")
@@ -157,6 +177,18 @@ class Report:
                     f"    {clipped(str(question), 100)}",
                     f"    {why}",
                 ]
+
+    def _unseen(self) -> list[str]:
+        """One line on the calls that did well here, and are known to fail on other graphs."""
+        failed = {(f"{row.backend} {row.version}", row.call) for row in self._faults()}
+        unseen = Counter(
+            name
+            for name, faults in self.known_faults().items()
+            for call in {fault.call for fault in faults}
+            if (name, call) not in failed
+        )
+        parts = ", ".join(f"{count(number, 'call')} of {name}" for name, number in unseen.items())
+        return [f"Right here, but known to fail elsewhere: {parts}. See doctor."] if parts else []
 
     def _tally(self) -> list[str]:
         by_library: dict[str, list[Row]] = defaultdict(list)

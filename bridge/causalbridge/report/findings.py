@@ -14,7 +14,7 @@ from causalbridge.crosscheck.fuzzing.lanes import Lane
 from causalbridge.crosscheck.rows import Row
 from causalbridge.formats.disk import write_text
 from causalbridge.formats.files import render
-from causalbridge.report.checks import library
+from causalbridge.report.checks import environment_name, library
 from causalbridge.report.scripts import script
 from causalbridge.report.text import clipped, count, inert, table
 
@@ -56,7 +56,7 @@ class Findings:
             ]
         totals = [
             [
-                f"{each['backend']} {each['version'] or ''}",
+                _name(each),
                 f"{each['tried']:,} tried",
                 f"{each['skipped']:,} skipped",
                 f"{each['failed']:,} failed",
@@ -75,9 +75,14 @@ def _who(lanes: list[Lane]) -> dict[str, Any]:
     return {"backend": lane.backend.name, "version": lane.version} | elsewhere
 
 
+def _name(who: dict[str, Any]) -> str:
+    where = f" ({environment_name(who['python'])})" if "python" in who else ""
+    return f"{who['backend']} {who['version'] or ''}".rstrip() + where
+
+
 def _rows(lanes: list[Lane], out: Path | None) -> list[Row]:
     if failure := lanes[0].failure:
-        return [failure]
+        return [replace(failure, extra=_who(lanes))]
     duplicates = sum((lane.duplicates for lane in lanes), Counter())
     rows = []
     for kind in sorted(duplicates, key=lambda kind: (FAULTS.index(kind[2]), kind)):
@@ -97,7 +102,7 @@ def _rows(lanes: list[Lane], out: Path | None) -> list[Row]:
 
 def _write_script(lane: Lane, finding: Finding, kind: tuple[str, ...], out: Path) -> Path:
     marks = {"<->": "bidirected", "o->": "half", "o-o": "circles", "->": "arrow", "--": "line"}
-    words = " ".join([lane.backend.name, lane.version or "", *kind])
+    words = " ".join([_name(_who([lane])), *kind])
     spelt = re.sub("|".join(marks), lambda found: marks[found[0]], words)
     path = out / f"{re.sub(r'[^a-z0-9]+', '_', spelt.lower()).strip('_')[:180]}.py"
     write_text(path, script(lane.backend, finding))

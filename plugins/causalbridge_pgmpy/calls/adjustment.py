@@ -7,7 +7,7 @@ from causalbridge.plugin import Name, Unsupported, handles, needs, single, subse
 from causalbridge.queries.adjustment import AdjustmentSet, AdjustmentSets, IsAdjustmentSet
 from causalbridge.queries.frontdoor import FrontdoorSet, FrontdoorSets
 from causalbridge.queries.instruments import Instrument, Instruments
-from causalbridge_pgmpy.graphs import bare
+from causalbridge_pgmpy.graphs import bare, causal_inference
 
 Nodes = frozenset[Name]
 
@@ -20,17 +20,7 @@ _EDGE = "for the coefficient of the edge from x to y"
 
 def _inference(graph: Graph, method: str) -> Any:
     needs(f"pgmpy.inference:CausalInference.{method}")
-    inference = needs("pgmpy.inference:CausalInference")
-    try:
-        return getattr(inference(bare(graph)), method)
-    except NotImplementedError:  # Before 1.1 it takes only a network.
-        import pgmpy.models
-
-        network = getattr(pgmpy.models, "DiscreteBayesianNetwork", pgmpy.models.BayesianNetwork)()
-        network.add_nodes_from(graph.nodes)
-        network.add_edges_from(edge[::2] for edge in graph.edges)
-        network.latents = set(graph.latents)
-        return getattr(inference(network), method)
+    return getattr(causal_inference(graph), method)
 
 
 def _identify(method: str, variant: str | None, graph: Graph, query: Any) -> tuple[Any, bool]:

@@ -139,9 +139,14 @@ class Lane:
 
     def _try(self, trials: Sequence[_Trial]) -> None:
         worker, asked = self._worker(trials[0].case.hash_seed), []
+        # Most calls take the same kinds, so each graph is converted, and then sent, only once.
+        taken: dict[tuple[int, frozenset[str]], object] = {}
         for trial in trials:
+            key = id(trial.case.subject), frozenset(trial.handler.kinds)
             try:
-                asked.append((trial, *trial.handler.restate(trial.case.subject, trial.case.query)))
+                subject = taken.get(key, trial.case.subject)
+                taken[key], query = trial.handler.restate(subject, trial.case.query)
+                asked.append((trial, taken[key], query))
             except Unsupported:
                 trial.progress.outcomes["unsupported"] += 1
         overhead = worker.overhead

@@ -55,7 +55,15 @@ def _sound(makers: Iterator[Callable[[], Case | None]]) -> Iterator[Case]:
 def _edited(case: Case, edit: Callable[[], Graph]) -> Case:
     graph = edit()
     kept = {key: [n for n in names if n in graph] for key, names in case.query.nodes().items()}
-    return replace(case, subject=graph, query=replace(case.query, **kept))
+    others = {k: _within(v, graph) for k, v in case.query.arguments().items() if type(v) is Graph}
+    return replace(case, subject=graph, query=replace(case.query, **kept, **others))
+
+
+def _within(other: Graph, graph: Graph) -> Graph:
+    """A graph among the query's arguments, less the nodes and adjacencies that `graph` lacks."""
+    joined = {frozenset(edge[::2]) for edge in graph.edges}
+    lost = [edge for edge in other.edges if frozenset(edge[::2]) not in joined]
+    return other.remove(lost, [node for node in other.nodes if node not in graph])
 
 
 def _redrawn(case: Case, edit: Callable[[], Graph], seed: int) -> Case | None:
