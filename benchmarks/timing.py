@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
+HEADING = ["Job", "Size", "Ours", "Peer", "Ratio", "Target", "Note"]
+
 
 class Result(NamedTuple):
     """One line of the benchmark table. Times are seconds for one call."""
@@ -20,8 +22,11 @@ class Result(NamedTuple):
     note: str = ""
 
     def __str__(self) -> str:
-        ratio = f"{self.theirs / self.ours:.1f}x" if self.theirs else ""
-        target = f"{self.target:g}x" if self.target else ""
+        times = self.theirs / self.ours if self.theirs else None
+        ratio = f"{times:,.{2 if times < 2 else 1 if times < 100 else 0}f}x" if times else ""
+        target = f"{self.target:.3g}x" if self.target else ""
+        if times and self.target and times < self.target:
+            target += " **missed**"
         peer = f"{self.peer} {duration(self.theirs)}" if self.theirs else self.peer
         cells = [self.job, self.size, duration(self.ours), peer, ratio, target, self.note]
         return "| " + " | ".join(cells) + " |"
@@ -29,7 +34,7 @@ class Result(NamedTuple):
 
 def duration(seconds: float) -> str:
     scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
-    return f"{seconds * scale:.3g} {unit}"
+    return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
 
 
 def cpu_seconds(call: Callable[[], object], warm_up: float = 0.7, measure: float = 0.5) -> float:
