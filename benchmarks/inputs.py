@@ -1,4 +1,4 @@
-"""Seeded inputs of a given size for every public function and command, each made when first read."""
+"""Seeded inputs of a given size for every public function and command, made when first read."""
 
 import random
 from dataclasses import dataclass

@@ -1,13 +1,18 @@
 """The examples in the README and the docs run, and print what they show."""
 
 import doctest
+import inspect
+import pkgutil
 import re
 import shlex
 import shutil
 
 import pytest
 
-from causalbridge.cli import main
+import causalbridge as cb
+from benchmarks import surface
+from causalbridge.cli import commands, main
+from tests import reference
 from tests.support.corpus import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,3 +56,25 @@ def test_links_lead_somewhere(page):
     text = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", reference.PAGES)
+def test_the_reference_is_current(page):
+    on_disk = (reference.DOCS / page).read_text(encoding="utf-8")
+    assert on_disk == reference.written(page), "Run: python -m tests.reference"
+
+
+def test_every_page_is_listed_in_the_readme():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+
+
+def test_every_public_function_and_command_has_a_benchmark():
+    functions = {name for name in cb.__all__ if inspect.isfunction(getattr(cb, name))}
+    timed = {job.name for job in surface.jobs(surface.FUNCTIONS)}
+    assert functions - timed <= surface.ELSEWHERE
+    timed = {job.name for job in surface.jobs(surface.COMMANDS)}
+    assert {each.name for each in pkgutil.iter_modules(commands.__path__)} - timed == {
+        "doctor",
+        "fuzz",
+    }
