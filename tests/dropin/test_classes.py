@@ -81,3 +81,12 @@ def test_a_hand_written_graph_keeps_names_like_x1():
     data = pd.DataFrame(0.0, range(2), ["X2", "X3", "id"])
     model = CausalModel(data, "X2", "X3", nx.DiGraph([("X1", "X2"), ("X1", "X3"), ("X2", "X3")]))
     assert model.graph.latents == {"X1"}
+
+
+@pytest.mark.parametrize(
+    "names", [["X2", "X1", "X3", "X4", "X5"], ["X2", "X1", "C", "D", "E", "id"]]
+)
+def test_nodes_named_by_place_are_not_matched_by_name(names, data):
+    table = data.assign(id=0).iloc[:, : len(names)].set_axis(names, axis=1)
+    with pytest.raises(cb.DataError, match="by their places"):
+        CausalModel(table, "X1", "X2", graph=discovered("pc", data))

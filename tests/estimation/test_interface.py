@@ -244,3 +244,21 @@ def test_a_default_value_far_from_the_dose_is_refused():
     graph, data = study(s.dose, 200)
     with pytest.raises(cb.QueryError, match="control value is 0 by default"):
         cb.estimate(graph, data, "X", "Y", treatment_value=101)
+
+
+def test_a_constant_outcome_is_refused():
+    with pytest.raises(cb.DataError, match="outcome 'Y' is constant"):
+        cb.estimate(GRAPH, DATA.assign(Y=1.0), "X", "Y")
+
+
+def test_the_histogram_shows_the_treated_at_higher_propensities():
+    treated, controls = cb.estimate(GRAPH, DATA, "X", "Y").diagnostics.overlap.histogram
+    assert [sum(treated), sum(controls)] == pytest.approx([1, 1])
+    assert sum(treated[10:]) > 0.5 > sum(controls[10:])
+
+
+def test_the_command_lists_the_effects_that_a_class_allows(tmp_path, capsys):
+    cb.write(cb.graph("X -- Y"), graph := tmp_path / "g.dagitty")
+    DATA.to_csv(table := tmp_path / "t.csv")
+    assert main(["estimate", str(graph), str(table), "-x", "X", "-y", "Y", "--json"]) == 0
+    assert len(json.loads(capsys.readouterr().out)["effects"]) == 2

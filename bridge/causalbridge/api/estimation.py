@@ -225,11 +225,7 @@ def question(
     g: Any, data: Any, x: Names | None, y: Names | None, modifiers: Names
 ) -> tuple[Graph | None, pd.DataFrame, Wish]:
     """The graph with its unmeasured nodes latent, the table, and what is asked of them."""
-    table = as_table(data)
-    graph = None if g is None else graph_for_columns(g, list(table))
-    known = graph or Graph(nodes=as_names(x) + as_names(y))
-    if isinstance(data, np.ndarray) and data.ndim == 2 and all(type(n) is int for n in known.nodes):
-        table = as_table(table, range(table.shape[1]))  # Integer nodes are an array's columns.
+    known, table = matched(Graph(nodes=as_names(x) + as_names(y)) if g is None else g, data)
     xs, ys = named_effect(known, x, y)
     if len(ys) > 1:
         raise QueryError("An estimate has one outcome. Ask for each in turn.")
@@ -237,4 +233,12 @@ def question(
     columns = find_columns(table, known.observed)
     gappy = tuple(node for node, label in columns.items() if table[label].hasnans)
     wish = Wish(xs, ys[0], modifiers=as_names(modifiers), gappy=gappy)
-    return graph and hide_unmeasured(graph, table), table, wish
+    return None if g is None else hide_unmeasured(known, table), table, wish
+
+
+def matched(g: Any, data: Any) -> tuple[Graph, pd.DataFrame]:
+    """The graph and the table, where the one that has no names takes those of the other."""
+    graph = graph_for_columns(g, list(table := as_table(data)))
+    if isinstance(data, np.ndarray) and data.ndim == 2 and all(type(n) is int for n in graph.nodes):
+        table = as_table(table, range(table.shape[1]))
+    return graph, table

@@ -15,9 +15,9 @@ from causalbridge.native.edits import Edit, sort_edits
 from causalbridge.native.estimation.estimand import (
     Estimand,
     Wish,
-    _mistake,
     causal_graph,
     choose_estimand,
+    estimand_mistake,
 )
 from causalbridge.native.formula_faults import formula_fault
 from causalbridge.native.fragility import EdgeSensitivity, Threat
@@ -146,7 +146,7 @@ def _fault_finder(estimand: Estimand) -> Callable[[Graph], tuple[str, Path | Non
                 if len(graph.nodes) <= _MOST_TO_EVALUATE:
                     reason = formula_fault(graph, found.effect, formula)
             case _:
-                reason = _mistake(graph, estimand)
+                reason = estimand_mistake(graph, estimand)
         return (reason, None) if reason else None
 
     return fault

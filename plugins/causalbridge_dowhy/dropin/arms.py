@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from dowhy.causal_estimators.distance_matching_estimator import DistanceMatchingEstimator
-from dowhy.causal_estimators.doubly_robust_estimator import DoublyRobustEstimator
 from dowhy.causal_estimators.propensity_score_matching_estimator import (
     PropensityScoreMatchingEstimator,
 )
@@ -23,6 +22,7 @@ from scipy.spatial import KDTree
 import causalbridge as cb
 from causalbridge.plugin import Name
 from causalbridge_dowhy.dropin.estimator import Estimator, require_usable
+from causalbridge_dowhy.dropin.native import NativeEstimator
 
 _OPPOSITE = {"ate": "ate", "att": "atc", "atc": "att"}
 _TUNING = {
@@ -122,12 +122,15 @@ class _Propensity(Arms):
             treatment_value=self._treatment_value,
             control_value=self._control_value,
             target=self._target_units,
+            confidence=None if self._is_refit else 0.95,
             diagnostics=not self._is_refit,
         )
 
     def estimate_propensity_score_column(self, data: pd.DataFrame) -> None:
         """Score these rows. DoWhy scores those that it was fitted on."""
-        data[self.propensity_score_column] = self.predict_proba(data)[:, 1]
+        features = self._encode(data[self._observed_common_causes_names], "observed_common_causes")
+        chances = self.propensity_score_model.predict_proba(features)
+        data[self.propensity_score_column] = chances[:, 1]
 
 
 class PropensityMatching(_Propensity, PropensityScoreMatchingEstimator):
@@ -142,8 +145,12 @@ class PropensityWeighting(_Propensity, PropensityScoreWeightingEstimator):
     native_method = "weighting"
 
 
-class DoublyRobust(Arms, DoublyRobustEstimator):
-    pass
+try:
+    from dowhy.causal_estimators.doubly_robust_estimator import DoublyRobustEstimator
+except ModuleNotFoundError:  # Before DoWhy 0.14, the native estimator stands in.
+    DoublyRobust: Any = NativeEstimator
+else:
+    DoublyRobust = type("DoublyRobust", (Arms, DoublyRobustEstimator), {})
 
 
 class DistanceMatching(Arms, DistanceMatchingEstimator):

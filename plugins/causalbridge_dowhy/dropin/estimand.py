@@ -14,6 +14,9 @@ import causalbridge as cb
 from causalbridge.plugin import Name, braces, require_choice
 from causalbridge_dowhy.dropin.reasons import why_not
 
+if not hasattr(IdentifiedEstimand, "get_adjustment_set"):
+    raise ImportError("The drop-in needs DoWhy 0.13 or later. Upgrade it: pip install -U dowhy")
+
 CONDITIONAL_IV = "iv_conditional"
 """The key under which an estimator promises to condition on `Estimand.instruments_given`."""
 

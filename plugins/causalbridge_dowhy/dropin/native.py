@@ -77,7 +77,7 @@ class NativeEstimator(Estimator):
         else:
             options["instruments"] = estimand.instrumental_variables
             options["adjust"], target = estimand.instruments_given + added, "ate"
-        values = self._treatment_value, self._control_value
+        values: Any = self._treatment_value, self._control_value
         if list(map(str, values)) == ["1", "0"]:
             values = tuple(zip(*(_one_unit(data[name]) for name in x), strict=True))
         options["treatment_value"], options["control_value"] = values

@@ -43,14 +43,14 @@ def iv_regressor(graph: Graph, query: EstimateQuery) -> float:
     effort=lambda graph, _: subsets(len(graph.nodes), 2e-4 * len(graph.edges)),
 )
 def estimate_ate(graph: Graph, query: EstimateQuery) -> float:
-    from causalbridge_pgmpy.graphs import bare
+    from causalbridge_pgmpy.graphs import causal_inference
 
     graph, table, estimand = _setting(graph, query, "linear")
     if graph.latents & graph.descendants(estimand.x) & graph.ancestors(estimand.y):
         raise Unsupported("it needs a column for each node on a causal path")
     if not all(name in table for name in graph.observed):
         raise Unsupported("it may use any observed node, and needs numbers with no gaps for each")
-    inference = needs("pgmpy.inference:CausalInference")(bare(graph))
+    inference = causal_inference(graph)
     try:
         return float(inference.estimate_ate(*estimand.x, estimand.y, table))
     except ValueError as error:

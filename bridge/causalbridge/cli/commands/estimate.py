@@ -1,7 +1,8 @@
 """Estimate an effect from a graph and a table of data.
 
 With no --method, the graph decides how the effect is identified, and the data which estimator
-is used. The output says which, and why.
+is used. The output says which, and why. A CPDAG or PDAG that leaves the effect open gives each
+possible effect.
 """
 
 import warnings
@@ -68,6 +69,18 @@ def run(args: Namespace) -> int:
         return 0
     modifiers = common.names(graph.nodes, args.modifier) or ()
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # The result shows them.
+        if (
+            graph.kind in ("cpdag", "pdag")
+            and not (sets or args.check)
+            and cb.unsettled_edges(graph, x, y)
+        ):
+            common.emit(
+                args,
+                cb.possible_effects(
+                    graph, table, x, y, args.method, modifiers=modifiers, **options
+                ),
+            )
+            return 0
         result = cb.estimate(
             graph, table, x, y, args.method, modifiers=modifiers, **sets, **options
         )
@@ -75,7 +88,8 @@ def run(args: Namespace) -> int:
         common.emit(args, result)
         return 0
     asked = {"x": x, "y": y, "data": table, "method": args.method, **sets}
-    report = cb.crosscheck(graph, "estimate", backends=args.backend, python=args.python, **asked)
+    member = result.estimand.graph or graph  # The libraries take no class.
+    report = cb.crosscheck(member, "estimate", backends=args.backend, python=args.python, **asked)
     both = result.to_dict() | {"rows": [row.to_dict() for row in report.rows]}
     common.emit(args, both, f"{result}\n\n{report.text(full=True)}")
     return common.status(args, report.rows)

@@ -66,6 +66,8 @@ def estimate(table: pd.DataFrame, estimand: Estimand, options: Options) -> Estim
     as_dose = options.method in ("linear", "2sls") or estimand.strategy == "instrument"
     values = options.treatment_value, options.control_value
     contrast = make_contrast(sample, estimand.x, *values, options.target, as_dose)
+    if options.confidence and estimand.strategy != "no_effect" and not np.ptp(sample[estimand.y]):
+        raise DataError(f"The outcome {estimand.y!r} is constant. Give data in which it varies.")
     problem = Problem(
         sample.as_categories(estimand.x if contrast.has_arms else ()),
         estimand,

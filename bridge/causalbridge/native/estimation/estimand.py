@@ -150,7 +150,7 @@ def _as_wished(graph: Graph | None, wish: Wish) -> Estimand:
     (graph or Graph(nodes=estimand.variables)).flat.checked(*groups)
     if () in (wish.mediators, wish.instruments):
         raise QueryError("The frontdoor set or the set of instruments is empty. Name a node.")
-    if graph and (mistake := _mistake(graph, estimand)):
+    if graph and (mistake := estimand_mistake(graph, estimand)):
         raise NotIdentifiable(
             f"The {estimand} does not give the effect of {braces(wish.x)} on {wish.y}: {mistake}. "
             "Choose other nodes, or leave the choice to the graph."
@@ -167,7 +167,7 @@ def _estimand(
     )
 
 
-def _mistake(graph: Graph, estimand: Estimand) -> str | None:
+def estimand_mistake(graph: Graph, estimand: Estimand) -> str | None:
     x, y, given, mediators = estimand.x, estimand.y, estimand.adjustment, estimand.mediators
     for name in ordered(graph.descendants(x).intersection(estimand.modifiers)):
         return f"the effect modifier {name} is itself affected by the treatment"
@@ -202,7 +202,7 @@ def _adjustment(graph: Graph, wish: Wish) -> Estimand | None:
     estimand = _estimand(graph, wish, "adjustment", ordered(found), reason)
     if not found:
         return replace(estimand, reason="no backdoor path is open")
-    return None if wish.modifiers and _mistake(graph, estimand) else estimand
+    return None if wish.modifiers and estimand_mistake(graph, estimand) else estimand
 
 
 def _frontdoor(graph: Graph, wish: Wish) -> Estimand | None:
@@ -215,7 +215,7 @@ def _frontdoor(graph: Graph, wish: Wish) -> Estimand | None:
         graph.flat.checked(x, y, estimand.adjustment)
         rest = graph.remove(nodes=estimand.adjustment) if estimand.adjustment else graph
         estimand = replace(estimand, mediators=ordered(frontdoor_set(rest, x, y) or ()))
-        if estimand.mediators and not _mistake(graph, estimand):
+        if estimand.mediators and not estimand_mistake(graph, estimand):
             return estimand
     return None
 
@@ -242,7 +242,7 @@ def _instrument(graph: Graph, wish: Wish) -> Estimand | None:
             name
             for name, _ in listed
             if name not in estimand.adjustment
-            and not _mistake(graph, replace(estimand, instruments=(name,)))
+            and not estimand_mistake(graph, replace(estimand, instruments=(name,)))
         ]
         if len(valid) >= len(wish.x):
             return replace(estimand, instruments=ordered(valid))

@@ -114,8 +114,8 @@ def simulation(problem: Problem) -> Fit:
             plan.effect(problem.sample.take(random.integers(count, size=size)), 5 * size, random)
             for _ in progress(range(_RESAMPLES), "Bootstrap")
         ]
-        # The draws add their own share of variance, which is less in the estimate itself.
-        variance = np.var(again, ddof=1) * size / count * (1 + count / simulated) / (1 + 1 / 5)
+        # Their few draws add some variance. It stays in, since that of selecting terms is missed.
+        variance = np.var(again, ddof=1) * size / count * (1 + count / simulated)
         error = float(np.sqrt(variance))
     models = dict.fromkeys(
         f"{node} given {', '.join(map(str, given))}" if given else str(node)
