@@ -16,16 +16,20 @@ class Regressions:
 
     def __init__(self, data: Dataset) -> None:
         values, owner = data.indicators()
-        values -= np.nanmean(values, axis=1, keepdims=True)
-        np.nan_to_num(values, copy=False)
-        spread = np.sqrt(np.einsum("ij,ij->i", values, values))
-        values /= np.where(spread, spread, 1)[:, None]
-        values = np.vstack([values, np.full(data.rows, data.rows**-0.5)])  # The intercept is last.
-        self._products = values @ values.T
+        for part in values:  # One at a time, so that a large table is not copied again.
+            present = ~np.isnan(part)
+            part -= part.sum(where=present) / max(present.sum(), 1)
+            part[~present] = 0
+            part /= np.linalg.norm(part) or 1
+        self._products = np.pad(values @ values.T, (0, 1))
+        self._products[-1, -1] = 1  # The intercept comes last.
         self._first = owner.searchsorted(np.arange(len(data.names) + 1))
         gaps = np.isnan(data.values)
         some = gaps.any(axis=0)
-        self._gaps = np.ascontiguousarray(values[:, some].T), *runs(gaps[:, some])
+        gap_rows = np.full((some.sum(), len(values) + 1), data.rows**-0.5)
+        for place, part in enumerate(values):
+            gap_rows[:, place] = part[some]
+        self._gaps = gap_rows, *runs(gaps[:, some])
         self._rows = data.rows
 
     def fit(self, x: Integers, y: Integers, sets: Integers) -> Floats:
