@@ -92,7 +92,7 @@ def adjustment_set(
     >>> sorted(adjustment_set(g, "X", "Y")), sorted(adjustment_set(g, "X", "Y", "optimal"))
     (['Z'], ['P', 'Z'])
     """
-    if backend == "native" and type(g) is Graph and include == ():
+    if backend == "native" and type(g) is Graph and type(include) is tuple and not include:
         if g.kind in CAUSAL:
             return adjustment.adjustment_set(g, x, y, prefer, (), exclude, criterion)
         return in_class.adjustment_set(g, x, y, prefer, (), exclude, criterion)

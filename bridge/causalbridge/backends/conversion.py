@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from causalbridge.network.core import Network
 
 _FILE_NAME = re.compile(r"[^\n{}<>;]*\.(dagitty|dot|gv|gml|txt|json|csv|tsv|bif|gz)", re.IGNORECASE)
+_FOR_TABLES = " For an adjacency matrix use from_matrix, and for rows of edges a list of the rows."
 
 
 def graph(source: Any = (), nodes: Names = (), latents: Names = (), **more: Any) -> Graph:
@@ -42,15 +43,12 @@ def graph(source: Any = (), nodes: Names = (), latents: Names = (), **more: Any)
     >>> graph("U -> X -> Y; U -> Y", latents="U")
     <Graph dag: U -> X; X -> Y; U -> Y, latent: U>
     """
-    if type(source) is Graph and nodes == () and latents == () and not more:
-        return source
-    added = as_names(nodes)
-    if _is_edges(source):
-        return Graph(source, added, latents=latents, **more)
+    added, hidden = as_names(nodes), as_names(latents)
+    if type(source) is not Graph and _is_edges(source):
+        return Graph(source, added, latents=hidden, **more)
     found = _graph_in(source, added)
-    if added or more or as_names(latents):
-        hidden = found.latents.union(as_names(latents))
-        return found.replace(nodes=added + found.nodes, latents=hidden, **more)
+    if added or hidden or more:
+        return found.replace(nodes=added + found.nodes, latents=found.latents.union(hidden), **more)
     return found
 
 
@@ -87,7 +85,9 @@ def subject_for(about: str, source: Any) -> Any:
         from causalbridge.formats.tables import as_table
 
         return as_table(source)
-    return graph(source) if about == "graph" else as_network(source)
+    if about == "graph":
+        return source if type(source) is Graph else graph(source)
+    return as_network(source)
 
 
 def convert(obj: Any, to: str, *, allow_loss: bool = False) -> Any:
@@ -111,7 +111,7 @@ def convert(obj: Any, to: str, *, allow_loss: bool = False) -> Any:
     from causalbridge.formats.losses import require_lossless
 
     converters = _converters()
-    if to not in converters:
+    if not isinstance(to, str) or to not in converters:
         raise BackendError(f"There is no converter to {to!r}. {did_you_mean(to, converters)}")
     converter, ours = converters[to], load(obj)
     try:
@@ -149,7 +149,7 @@ def _graph_in(source: Any, names: tuple[Any, ...]) -> Graph:
         return _with_names(import_module(converter.graphs).from_library(theirs), names)
     if isinstance(source, Mapping):
         return Graph([(a, b) for a in source for b in as_names(source[a])], list(source))
-    hint = " For an adjacency matrix, use from_matrix." if hasattr(source, "shape") else ""
+    hint = _FOR_TABLES if hasattr(source, "shape") else ""
     raise GraphError(
         f"Cannot make a graph from a {type(source).__name__}. Give text, a Path, a list of edges, "
         f"or a graph of networkx, pgmpy, DoWhy or causal-learn.{hint}"
@@ -171,7 +171,8 @@ def _is_path(source: Any) -> bool:
 
 def _is_edges(source: Any) -> bool:
     if isinstance(source, list | tuple):
-        return not source or isinstance(source[0], list | tuple | str | int)
+        row = source[0] if source else ()
+        return isinstance(row, list | tuple | str | int) or getattr(row, "ndim", 0) == 1
     is_view = isinstance(source, Set) or hasattr(source, "__next__")
     return is_view and isinstance(source, Iterable)
 

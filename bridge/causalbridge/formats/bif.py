@@ -7,7 +7,8 @@ node's role) is written in a plain spelling, with the exact one in a property of
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 from typing import Any
@@ -15,8 +16,9 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from causalbridge.errors import FormatError, GraphError, did_you_mean
+from causalbridge.errors import FormatError, GraphError, LimitError, did_you_mean
 from causalbridge.formats.json_networks import storable
+from causalbridge.formats.limits import MAX_PARENTS
 from causalbridge.formula.contraction import MAX_CELLS, require_room
 from causalbridge.graph.core import ROLES
 from causalbridge.graph.names import Name, fresh_name
@@ -52,6 +54,7 @@ def parse(text: str) -> Network:
     exact: dict[str, dict[str, Any]] = {}
     families: dict[str, tuple[list[str], str]] = {}
     blocks = sorted(_blocks(text), key=lambda block: block[1].lower() == "probability")
+    alike: dict[str, list[str]] = {}  # The names, by their spelling in lower case.
     where: dict[str, re.Match[str]] = {}
     block = None
     try:
@@ -61,8 +64,9 @@ def parse(text: str) -> Network:
                 _require_new(name, states, "declared")
                 states[name] = _states(name, body)
                 exact[name] = _exact(body, states[name])
+                alike.setdefault(name.lower(), []).append(name)
             elif keyword == "probability":
-                name, *parents = _family(block[2], states)
+                name, *parents = _family(block[2], states, alike)
                 _require_new(name, families, "given probabilities")
                 families[name], where[name] = (parents, body), block
         true = {name: exact[name].get("name", name) for name in states}
@@ -131,11 +135,11 @@ def _spelt(values: Sequence[Any], *, words: bool) -> list[str]:
     """Distinct spellings that need no quotes. `words` have no spaces, and differ beyond case."""
     spellings: list[str] = []
     taken: set[Name] = set()
-    for value in values:
+    for place, value in enumerate(values):
         text = _UNSAFE.sub("_", str(value)).strip() or "_"
         text = text.replace(" ", "_") if words else text
         key = text.lower() if words else text.replace(" ", "")
-        taken.add(fresh := fresh_name(key, taken))
+        taken.add(fresh := fresh_name(f"{key}_{place}" if key in taken else key, taken))
         spellings.append(text + fresh[len(key) :])
     return spellings
 
@@ -203,7 +207,7 @@ def _exact(body: str, states: list[str]) -> dict[str, Any]:
     return exact
 
 
-def _family(header: str, known: dict[str, list[str]]) -> list[str]:
+def _family(header: str, known: Collection[str], alike: dict[str, list[str]]) -> list[str]:
     inside = header.strip().removeprefix("(").removesuffix(")")
     if "|" in inside or _shown(inside) in known:
         child, _, parents = inside.partition("|")
@@ -212,12 +216,16 @@ def _family(header: str, known: dict[str, list[str]]) -> list[str]:
         words = inside.replace(",", " ").split()
     names = []
     for name in filter(None, map(_shown, words)):
-        alike = [name] if name in known else [k for k in known if k.lower() == name.lower()]
-        if len(alike) != 1:
+        meant = [name] if name in known else alike.get(name.lower(), [])
+        if len(meant) != 1:
             raise FormatError(f"No variable {name!r} is declared. {did_you_mean(name, known)}")
-        names += alike
+        names += meant
     if not names or len(set(names)) < len(names):
         raise FormatError("A probability block names its variable, then each parent once.")
+    if len(names) > MAX_PARENTS + 1:
+        raise LimitError(
+            f"{names[0]!r} has more than the limit of {MAX_PARENTS} parents. Merge some."
+        )
     return names
 
 
@@ -250,8 +258,9 @@ def _cells(name: str, body: str, axes: list[list[str]], size: int) -> Any:
     cells = np.full(shape, np.array(default or math.nan))
     filled = np.zeros(shape[:-1], bool)
     numbered = [{state: k for k, state in enumerate(states)} for states in axes]
+    lengths = sorted({len(state) for states in axes for state in states}) if rows else []
     for key, row in rows.items():
-        if filled[place := _place(name, key, numbered)]:
+        if filled[place := _place(name, key, numbered, lengths)]:
             raise FormatError(f"{name!r} has two rows for ({_shown(key)}). Remove one.")
         cells[place], filled[place] = row, True
     if not (default or filled.all()):
@@ -261,20 +270,20 @@ def _cells(name: str, body: str, axes: list[list[str]], size: int) -> Any:
     return cells
 
 
-def _place(name: str, key: str, axes: list[dict[str, int]]) -> tuple[int, ...]:
-    """The states that `key` lists."""
+def _place(name: str, key: str, axes: list[dict[str, int]], lengths: list[int]) -> tuple[int, ...]:
+    """The states that `key` lists. Each has one of the `lengths`."""
     with suppress(KeyError, ValueError):
         return tuple(axis[_shown(word)] for axis, word in zip(axes, key.split(","), strict=True))
-    # States hold commas, or only spaces part them, so try each state against what is left.
+    # States hold commas, or only spaces part them, so try each length against what is left.
     readings: dict[str, tuple[int, ...]] = {key: ()}  # By the text still to be read.
     for states in axes:
         readings = {
-            rest[len(state) :]: (*place, k)
+            rest[size:]: (*place, states[state])
             for left, place in readings.items()
             for rest in [left.lstrip(" ,\t\r\n")]
-            for state, k in states.items()
-            if rest[: len(state)].translate(_SHOW) == state
-            and rest[len(state) : len(state) + 1] in " ,\t\r\n"
+            for size in lengths[: bisect_right(lengths, len(rest))]
+            if rest[size : size + 1] in " ,\t\r\n"
+            and (state := rest[:size].translate(_SHOW)) in states
         }
     places = [place for rest, place in readings.items() if not rest.strip()]
     if len(places) != 1:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice, product
@@ -170,11 +171,10 @@ def _headed(text: str, header: _Header) -> Iterator[tuple[int, str, str, str, st
     for number, cells in rows:
         if len(cells) > width:
             raise _bad_row(number, cells, "has more cells than the header. Quote its names")
-        cells += [""] * (width - len(cells))
+        row: dict[int | None, str] = defaultdict(str, enumerate(cells))
         marks = (cell for k, cell in enumerate(cells) if k not in ends and read_mark(cell))
-        mark = next(marks, "") if header.mark is None else cells[header.mark]
-        origin = "" if header.origin is None else cells[header.origin]
-        yield number, cells[header.source], mark, cells[header.target], origin
+        mark = next(marks, "") if header.mark is None else row[header.mark]
+        yield number, row[header.source], mark, row[header.target], row[header.origin]
 
 
 def _unheaded(text: str, lines: list[str]) -> Iterator[tuple[int, str, str, str]]:

@@ -8,3 +8,6 @@ MAX_DEPTH = 100
 
 MAX_EDGES = 2_000_000
 """From arrows between groups, where a short text can stand for very many."""
+
+MAX_PARENTS = 31
+"""Of one node in BIF: an array has only so many axes."""

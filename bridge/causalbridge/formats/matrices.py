@@ -152,7 +152,7 @@ def _cells(
         names = matrix.columns if names is None else names
     try:
         array = matrix.tocsr() if hasattr(matrix, "tocsr") else np.asarray(matrix, dtype=float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise FormatError(
             "The matrix must be rows of numbers, all of one length. If its first column holds the "
             "names, make that the index."
@@ -160,6 +160,8 @@ def _cells(
     if array.ndim != 2 or array.shape[0] != array.shape[1]:
         raise FormatError(f"The matrix must be square, but its shape is {array.shape}.")
     size = array.shape[0]
+    if not isinstance(names, Iterable | None) or isinstance(names, set | frozenset):
+        raise FormatError(f"Give the names as a list in the order of the rows, not {names!r:.60}.")
     labels = [as_name(name) for name in (range(size) if names is None else names)]
     if len(labels) != size or len(set(labels)) != size:
         raise FormatError(

@@ -12,6 +12,9 @@ from causalbridge.formats.tokens import Tokens
 _LETTER = r"""[^\s\x00-\x2d/:-@\[-^`{-\x7f→←↔“”]"""  # ASCII punctuation but . and _ ends a name.
 WORD = rf"-?{_LETTER}++(?:[-/]{_LETTER}++|['$%]{_LETTER}*+)*+"
 
+# One value can be read again for every node, and none but a label means anything at this length.
+_LONGEST = 10_000
+
 Attributes = dict[str, str]
 
 
@@ -114,7 +117,8 @@ class Statements(ABC):
                         found[self.flag(key)] = "true"
                     if tokens.value in (";", ","):
                         tokens.take()
-        return found and {key: value for key, value in found.items() if key in self.keys}
+        kept = (key for key in found if key in self.keys)
+        return found and {key: found[key][: None if key == "label" else _LONGEST] for key in kept}
 
     def flag(self, key: str) -> str:
         """The attribute that a `key` with no value stands for."""

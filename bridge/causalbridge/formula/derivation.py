@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from causalbridge.errors import QueryError
-from causalbridge.formula.expression import Formula
+from causalbridge.formula.expression import Formula, as_formula
 from causalbridge.formula.printing import LATEX, TEXT, Style, render
 from causalbridge.graph.names import Name
 
@@ -41,7 +41,7 @@ class Step:
         spelt = re.sub(r"^(rule)?\s*(?=\d)", "rule ", str(rule).strip().lower())
         if rule is not None and spelt not in RULES:
             raise QueryError(f"Unknown rule {rule!r}. Choose 1, 2, 3 or 'algebra'.")
-        vars(self).update(formula=_checked(formula), rule=rule and spelt, note=note)
+        vars(self).update(formula=as_formula(formula), rule=rule and spelt, note=note)
 
     @property
     def reason(self) -> str:
@@ -65,7 +65,7 @@ class Derivation:
 
     def __init__(self, start: Formula, steps: Iterable[Step | tuple[Any, ...]] = ()) -> None:
         made = tuple(step if isinstance(step, Step) else Step(*step) for step in steps)
-        vars(self).update(start=_checked(start), steps=made)
+        vars(self).update(start=as_formula(start), steps=made)
 
     @staticmethod
     def parse(text: str, nodes: Iterable[Name] | None = None) -> Derivation:
@@ -124,9 +124,3 @@ class Derivation:
 
     def _repr_latex_(self) -> str:
         return self.to_latex()
-
-
-def _checked(formula: Formula) -> Formula:
-    if not isinstance(formula, Formula):
-        raise QueryError(f"{formula!r} is not a formula. Make one with P() or Formula.parse().")
-    return formula

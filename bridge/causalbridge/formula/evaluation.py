@@ -66,6 +66,8 @@ def _evaluate(
 ) -> tuple[Table, Source]:
     source: Source
     if hasattr(type(data), "simulate"):  # A Network, which lies in a layer above this one.
+        if weights is not None:
+            raise QueryError("A network has no rows to weight. Leave out weights, or give data.")
         source = Marginals(data, _nodes(formula))
     else:
         source = Frequencies(data, _nodes(formula), weights)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from causalbridge.errors import QueryError
-from causalbridge.graph.names import Name, as_name
+from causalbridge.graph.names import Name, as_name, is_collection
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -104,7 +104,7 @@ class Formula:
         """As `evaluate`, for every state of the free variables that `values` leaves out."""
         from causalbridge.formula.evaluation import tabulate
 
-        return tabulate(self, data, values or {}, weights)
+        return tabulate(self, data, {} if values is None else values, weights)
 
     def to_latex(self) -> str:
         from causalbridge.formula.printing import LATEX, render
@@ -193,7 +193,7 @@ class Binder(Formula):
 
     def __init__(self, over: Variables, body: Formula) -> None:
         object.__setattr__(self, "over", as_variables(over))
-        object.__setattr__(self, "body", body)
+        object.__setattr__(self, "body", as_formula(body))
 
     @property
     def parts(self) -> tuple[Formula, ...]:
@@ -240,9 +240,15 @@ def P(outcome: Variables, given: Variables = (), do: Variables = ()) -> Term:
     return term
 
 
+def as_formula(formula: object) -> Formula:
+    if not isinstance(formula, Formula):
+        raise QueryError(f"{formula!r} is not a formula. Make one with P() or Formula.parse().")
+    return formula
+
+
 def as_variables(variables: Variables) -> tuple[Variable, ...]:
-    if isinstance(variables, str) or not isinstance(variables, Iterable):
-        variables = [variables]
+    if type(variables) is not tuple and not is_collection(variables):
+        variables = [variables]  # type: ignore[list-item]
     elif isinstance(variables, set | frozenset):
         variables = sorted(variables, key=repr)
     return tuple(dict.fromkeys([v if type(v) in _PLAIN else as_name(v) for v in variables]))

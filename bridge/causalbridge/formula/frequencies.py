@@ -34,11 +34,13 @@ class Frequencies(Source):
         self.weights = (
             np.ones(rows) if weights is None else _weights(_column(data, labels, weights))
         )
+        if any(len(codes) != len(self.weights) for codes in self.codes.values()):
+            raise DataError("The columns differ in length. Give each a value in every row.")
         if not self.weights.any():
             raise DataError("The data have no rows, or none with any weight. Give some that have.")
 
     def code(self, node: Name, state: Any) -> int:
-        if np.ndim(state) or state not in self.states[node]:
+        if np.ndim(state) or pd.isna(state) or state not in self.states[node]:
             raise DataError(
                 f"No row has {node} = {state!r}, so positivity fails or the state is misspelt. "
                 + did_you_mean(state, self.states[node])
@@ -90,6 +92,8 @@ def _column(data: Any, labels: Mapping[str, list[Any]], name: Any) -> pd.Series:
     if len(found) > 1:
         raise DataError(f"The data have {len(found)} columns named {name!r}. Keep one.")
     column = data[found[0]]
+    if np.ndim(column) != 1:
+        raise DataError(f"The column {name!r} must be a list with one value for each row.")
     return column if isinstance(column, pd.Series) else pd.Series(np.asarray(column), name=name)
 
 

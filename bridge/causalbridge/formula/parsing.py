@@ -19,7 +19,7 @@ from causalbridge.formula.expression import (
     product,
 )
 from causalbridge.formula.printing import WORD
-from causalbridge.graph.names import Name
+from causalbridge.graph.names import Name, as_names
 
 MAX_DEPTH = 100
 
@@ -56,9 +56,11 @@ def parse_derivation(text: str, nodes: Iterable[Name] | None) -> Derivation:
 
 class _Reader:
     def __init__(self, text: str, nodes: Iterable[Name] | None) -> None:
-        self.text = re.sub(r"\r\n?", "\n", text)
+        if not isinstance(text, str):
+            raise FormatError(f"Expected the text of a formula, but got a {type(text).__name__}.")
+        self.text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
         self.at = self.depth = 0
-        self.nodes = None if nodes is None else {str(node): node for node in nodes}
+        self.nodes = None if nodes is None else {str(node): node for node in as_names(nodes)}
         self.folded: dict[str, list[Name]] = {}
         for spelling, node in (self.nodes or {}).items():
             self.folded.setdefault(spelling.casefold(), []).append(node)

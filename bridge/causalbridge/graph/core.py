@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import combinations
 from types import MappingProxyType
 from typing import Any, NoReturn
 
-from causalbridge.errors import GraphError, QueryError, did_you_mean
-from causalbridge.graph.edges import ENDS, Edge, End, as_edge, show
+from causalbridge.errors import GraphError, QueryError
+from causalbridge.graph.edges import ENDS, Edge, End, as_edges, show
 from causalbridge.graph.flat import Flat
 from causalbridge.graph.kinds import CAUSAL, Kind, districts, settle_kind
-from causalbridge.graph.names import Name, Names, as_name, as_names, fresh_name, ordered
+from causalbridge.graph.latents import explicit_causes, projected_edges
+from causalbridge.graph.names import Name, Names, among, as_mapping, as_name, as_names, ordered
 from causalbridge.graph.origins import Origin, Origins, as_origins, carried
+from causalbridge.graph.positions import as_positions
 from causalbridge.graph.reach import CHILDREN, PARENTS, SIBLINGS, closure
 
 ROLES = ("latents", "treatments", "outcomes", "adjusted", "selected")
@@ -79,20 +79,15 @@ class Graph:
         positions: Mapping[Name, Sequence[float]] | None = None,
         origins: Origins | None = None,
     ) -> None:
-        unique = tuple(dict.fromkeys(map(as_edge, edges)))
-        if isinstance(edges, set | frozenset):
-            unique = tuple(sorted(unique, key=repr))
+        unique = as_edges(edges)
         known = dict.fromkeys([*as_names(nodes), *(name for edge in unique for name in edge[::2])])
         marked = (latents, treatments, outcomes, adjusted, selected)
         content = vars(self)
         content.update(nodes=tuple(known), edges=unique)
         for role, names in zip(ROLES, marked, strict=True):
-            content[role] = frozenset(_among(known, as_names(names), role))
-        placed = _among(known, as_names(list(positions or ())), "positions")
-        content["positions"] = MappingProxyType(
-            {name: _point(name, positions[name]) for name in placed} if positions else {}
-        )
-        content["origins"] = MappingProxyType(as_origins(origins, unique) if origins else {})
+            content[role] = frozenset(among(known, names, role))
+        content["positions"] = MappingProxyType(as_positions(positions, known))
+        content["origins"] = MappingProxyType(as_origins(origins, unique))
         self.order  # noqa: B018  Finding the order finds any cycle.
         content["kind"] = settle_kind(kind, unique, self.flat)
 
@@ -182,13 +177,13 @@ class Graph:
         self, edges: Iterable[Sequence[Any]] = (), nodes: Names = (), origin: Origin | None = None
     ) -> Graph:
         """A graph with more edges, which have this `origin`, or more nodes."""
-        added = sorted(edges, key=repr) if isinstance(edges, set | frozenset) else list(edges)
+        added = as_edges(edges)
         graph = self.replace(edges=[*self.edges, *added], nodes=self.nodes + as_names(nodes))
-        return graph.with_origins({as_edge(edge): origin for edge in added}) if origin else graph
+        return graph.with_origins(dict.fromkeys(added, origin)) if origin else graph
 
     def remove(self, edges: Iterable[Sequence[Any]] = (), nodes: Names = ()) -> Graph:
         """A graph without these edges, and without these nodes and their edges."""
-        dropped = set(map(as_edge, edges))
+        dropped = set(as_edges(edges))
         if absent := dropped.difference(self.edges):
             raise GraphError(f"The graph has no edge {min(map(show, absent))} to remove.")
         gone = set(self.flat.checked(nodes)[0])
@@ -227,40 +222,19 @@ class Graph:
         self.require_kind(CAUSAL, "latent_projection")
         if not self.latents:
             return self
-        # The observed nodes at which directed paths from each node first surface.
-        surfaces: dict[Name, Iterable[Name]] = {name: [name] for name in self.observed}
-        edges: list[tuple[Name, str, Name]] = []
-        for name in reversed(self.topological_order()):
-            if name in self.latents:
-                below = (end for child in self.children(name) for end in surfaces[child])
-                surfaces[name] = dict.fromkeys(below)
-                if self.latents.isdisjoint(self.parents(name)):
-                    edges += [(a, "<->", b) for a, b in combinations(surfaces[name], 2)]
-        arrows = [
-            (a, mark, b)
-            for tail, mark, head in self.edges
-            if mark == "<->" or tail not in self.latents
-            for a in surfaces[tail]
-            for b in surfaces[head]
-            if a != b
-        ]
-        return self._without(self.latents, arrows + edges)
+        return self._without(self.latents, projected_edges(self.flat, self.order, self.edges))
 
     def canonical_dag(self) -> Graph:
         """The DAG in which each bidirected edge is a latent parent of its two ends."""
         self.require_kind(CAUSAL, "canonical_dag")
-        taken = set(self.nodes)
-        edges: list[tuple[Name, Name]] = []
-        for a, mark, b in self.edges:
-            if mark == "->":
-                edges.append((a, b))
-            else:
-                taken.add(cause := fresh_name(f"U_{a}_{b}", taken))
-                edges += [(cause, a), (cause, b)]
-        return self.replace(edges=edges, latents=taken.difference(self.observed))
+        if self.kind == "dag":
+            return self
+        edges, causes = explicit_causes(self.nodes, self.edges)
+        return self.replace(edges=edges, latents=self.latents.union(causes))
 
     def rename(self, names: Mapping[Name, Name]) -> Graph:
         """A graph whose nodes have the new `names`. Nodes left out keep theirs."""
+        names = as_mapping(names, "names", "{'old': 'new'}")
         self.flat.checked(list(names))
         new = {name: as_name(names.get(name, name)) for name in self.nodes}
         if len(set(new.values())) < len(new):
@@ -356,22 +330,3 @@ def pattern(graph: Graph) -> Graph:
 
 def _rebuild(content: dict[str, Any]) -> Graph:
     return Graph(**content)
-
-
-def _among(known: Collection[Name], names: tuple[Name, ...], argument: str) -> tuple[Name, ...]:
-    for name in names:
-        if name not in known:
-            raise GraphError(
-                f"{name!r} is among the {argument}, but is not a node. {did_you_mean(name, known)}"
-            )
-    return names
-
-
-def _point(name: Name, position: Sequence[float]) -> tuple[float, float]:
-    try:
-        x, y = map(float, position)
-    except (TypeError, ValueError):
-        x = y = math.nan
-    if not math.isfinite(x + y):
-        raise GraphError(f"The position of {name!r} must be two finite numbers, not {position!r}.")
-    return x, y

@@ -3,7 +3,7 @@
 from typing import Any, Literal, TypeAlias
 
 from causalbridge.errors import GraphError
-from causalbridge.graph.names import Name, as_name, name_order
+from causalbridge.graph.names import Name, as_name, is_collection, name_order
 
 Mark: TypeAlias = Literal["->", "<->", "--", "o->", "o-o", "o--"]
 Edge: TypeAlias = tuple[Name, Mark, Name]
@@ -51,10 +51,20 @@ def as_edge(edge: Any) -> Edge:
             return as_name(a), "->", as_name(b)
         case (a, str(mark), b) if mark in _SPELLINGS:
             return edge_between(as_name(a), *_SPELLINGS[mark], as_name(b))
+        case _ if getattr(edge, "ndim", 0) == 1:  # A row of an array.
+            return as_edge(edge.tolist())
     raise GraphError(
         f"{edge!r} is not an edge. Write (a, b) or (a, mark, b), "
         f"where the mark is one of {' '.join(ENDS)}."
     )
+
+
+def as_edges(edges: Any) -> tuple[Edge, ...]:
+    """Canonical edges without repeats. A set is sorted."""
+    if not is_collection(edges):
+        raise GraphError(f"Give the edges as a list such as [('X', 'Y')], not {edges!r:.60}.")
+    unique = tuple(dict.fromkeys(map(as_edge, edges)))
+    return tuple(sorted(unique, key=repr)) if isinstance(edges, set | frozenset) else unique
 
 
 def show(edge: Edge) -> str:

@@ -67,13 +67,16 @@ class Flat:
         size = role = 0
         try:
             for names in sets:
-                if type(names) is str:
+                if type(names) is str or type(names) is int:
                     request[size] = 4 * index[names] + role
                     size += 1
-                else:
-                    for name in names if type(names) in _SEQUENCES else as_names(names):  # type: ignore[union-attr]
+                elif type(names) in _SEQUENCES:
+                    for name in names:  # type: ignore[union-attr]
                         request[size] = 4 * index[name] + role
                         size += 1
+                else:  # An iterator would be spent by the time that a refusal is explained.
+                    self.idle.append(board)
+                    return self.search(kernel, option, *map(as_names, sets))
                 role += 1
         except IndexError:  # Only repeats can overfill the request.
             return self.search(kernel, option, *self.checked(*sets))
@@ -91,9 +94,11 @@ class Flat:
         return frozenset(map(self.names.__getitem__, nodes))
 
     def place(self, name: Name) -> int:
-        if name not in self.index:
-            raise QueryError(f"The graph has no node {name!r}. {did_you_mean(name, self.names)}")
-        return self.index[name]
+        try:
+            return self.index[name]
+        except (KeyError, TypeError):
+            hint = did_you_mean(name, self.names)
+            raise QueryError(f"The graph has no node {name!r}. {hint}") from None
 
     def checked(self, *sets: Names) -> list[tuple[Name, ...]]:
         """The `sets` as tuples, if every name is known and none is in two of them."""

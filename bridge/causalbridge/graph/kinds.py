@@ -1,11 +1,10 @@
 """The kinds of graph, and what each one demands of its edges."""
 
 from collections.abc import Collection, Iterator
-from itertools import combinations
 from typing import Literal, TypeAlias
 
 from causalbridge.errors import GraphError, did_you_mean
-from causalbridge.graph.edges import ENDS, Edge, show
+from causalbridge.graph.edges import ENDS, Edge, edge_between, show
 from causalbridge.graph.flat import Flat
 from causalbridge.graph.names import Name
 from causalbridge.graph.orientation import Pattern, essential_edges
@@ -49,7 +48,7 @@ def settle_kind(kind: Kind | None, edges: Collection[Edge], flat: Flat) -> Kind:
             any(_doubled_edges(edges)) or any(_incomplete_pattern(edges, flat))
         ):
             kind = "pdag"
-    elif kind not in MARKS:
+    elif not isinstance(kind, str) or kind not in MARKS:
         raise GraphError(f"Unknown kind of graph {kind!r}. {did_you_mean(kind, MARKS)}")
     for fault in _faults(kind, edges, flat):
         raise GraphError(f"This is not a valid {kind.upper()}: {fault}.")
@@ -69,8 +68,8 @@ def _faults(kind: Kind, edges: Collection[Edge], flat: Flat) -> Iterator[str]:
     # FCI on a finite sample often gives a PAG that is the class of no MAG. It must still be
     # possible to read, draw and edit, so only the queries that rely on the class refuse it.
     if kind == "mag":
-        yield from _not_ancestral(edges, flat)
-        yield from _not_maximal(edges, flat)
+        yield from _arrows_into_undirected(edges)
+        yield from _inducing_paths(edges, flat)
 
 
 def _doubled_edges(edges: Collection[Edge]) -> Iterator[str]:
@@ -92,26 +91,36 @@ def _incomplete_pattern(edges: Collection[Edge], flat: Flat) -> Iterator[str]:
             yield f"the class of its DAGs has {show(edge)}. Change that edge, or call it a PDAG"
 
 
-def _not_ancestral(edges: Collection[Edge], flat: Flat) -> Iterator[str]:
+def _arrows_into_undirected(edges: Collection[Edge]) -> Iterator[str]:
     into = {edge[k]: edge for edge in edges for k in (0, 2) if ENDS[edge[1]][k // 2] == ">"}
     for edge in edges:
         a, mark, b = edge
         if mark == "--" and (a in into or b in into):
             arrow = into.get(a) or into[b]
             yield f"{show(arrow)} points into an end of {show(edge)}. Change one of them"
-        if mark == "<->":
-            for cause, effect in ((a, b), (b, a)):
-                if flat.index[effect] in (flat.search(closure, CHILDREN, cause) or ()):
-                    yield f"it has {show(edge)}, yet {cause} is an ancestor of {effect}. Change one"
 
 
-def _not_maximal(edges: Collection[Edge], flat: Flat) -> Iterator[str]:
-    # In an ancestral graph, an inducing path between nodes with no edge is wholly bidirected.
-    joined = {frozenset(edge[::2]) for edge in edges}
+def _inducing_paths(edges: Collection[Edge], flat: Flat) -> Iterator[str]:
+    """Where a sibling of a node is its ancestor, or two nodes with no edge cannot be separated.
+
+    The second takes a wholly bidirected path, on which the neighbour of each end is an ancestor of
+    the other end. So both concern only the descendants of the siblings of a node with parents.
+    """
+    names, joined = flat.names, {frozenset(edge[::2]) for edge in edges}
     for district in districts(flat):
-        for a, b in combinations([flat.names[node] for node in district], 2):
-            if frozenset((a, b)) not in joined and flat.index[b] in ancestral_district(flat, a, b):
-                yield f"no set separates {a} from {b}, yet they have no edge. Add {a} <-> {b}"
+        ends = {node for node in district if flat.run(node, PARENTS)} if district[1:] else set()
+        for node in sorted(ends):
+            a, siblings = names[node], [names[other] for other in flat.run(node, SIBLINGS)]
+            below = ends.intersection(flat.search(closure, CHILDREN, siblings) or ())
+            if node in below:
+                above = flat.named(flat.search(closure, PARENTS, a) or ())
+                b = next(name for name in siblings if name in above)
+                edge = show(edge_between(a, ">", ">", b))
+                yield f"it has {edge}, yet {b} is an ancestor of {a}. Change one"
+            for other in sorted(other for other in below if other > node):
+                b = names[other]
+                if frozenset((a, b)) not in joined and other in ancestral_district(flat, a, b):
+                    yield f"no set separates {a} from {b}, yet they have no edge. Add {a} <-> {b}"
 
 
 def districts(flat: Flat) -> list[list[int]]:

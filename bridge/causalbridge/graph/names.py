@@ -1,10 +1,11 @@
 """Names of nodes: strings and integers, in an order that no hash seed can change."""
 
 import operator
-from collections.abc import Iterable, Set
-from typing import Any, TypeAlias
+from collections.abc import Collection, Iterable, Set
+from contextlib import suppress
+from typing import Any, TypeAlias, TypeGuard
 
-from causalbridge.errors import GraphError
+from causalbridge.errors import GraphError, did_you_mean
 
 Name: TypeAlias = str | int
 Names: TypeAlias = Name | Iterable[Name]
@@ -17,8 +18,9 @@ def as_name(value: Any) -> Name:
         return value
     if isinstance(value, str):
         return str.__str__(value)
-    if hasattr(value, "__index__") and not isinstance(value, bool):
-        return operator.index(value)
+    if not isinstance(value, bool):
+        with suppress(TypeError):
+            return operator.index(value)
     raise GraphError(f"A node's name must be a string or an integer, not {value!r}. Rename it.")
 
 
@@ -28,11 +30,34 @@ def as_names(value: Names | None) -> tuple[Name, ...]:
         return (value,)
     if value is None:
         return ()
-    if isinstance(value, str) or not isinstance(value, Iterable):
+    if type(value) is not tuple and not is_collection(value):
         return (as_name(value),)
     names = map(as_name, value)
     unordered = isinstance(value, Set) and not isinstance(value, type({}.keys()))
     return ordered(names) if unordered else tuple(dict.fromkeys(names))
+
+
+def is_collection(value: object) -> TypeGuard[Iterable[Any]]:
+    """Whether `value` holds things. Text and numpy's scalars only seem to."""
+    single = isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0
+    return not single and isinstance(value, Iterable)
+
+
+def as_mapping(value: Any, argument: str, example: str) -> dict[Any, Any]:
+    """A dict, or the like of one such as a Series, as a dict. `None` is an empty one."""
+    if value is not None and not hasattr(value, "items"):
+        raise GraphError(f"Give the {argument} as a dict such as {example}, not {value!r:.60}.")
+    return {} if value is None else dict(value.items())
+
+
+def among(nodes: Collection[Name], value: Names, argument: str) -> tuple[Name, ...]:
+    """The names in `value`, if each is one of the `nodes`."""
+    for name in (names := as_names(value)):
+        if name not in nodes:
+            raise GraphError(
+                f"{name!r} is among the {argument}, but is not a node. {did_you_mean(name, nodes)}"
+            )
+    return names
 
 
 def name_order(name: Name) -> tuple[bool, Name]:

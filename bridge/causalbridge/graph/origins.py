@@ -13,8 +13,10 @@ Origins: TypeAlias = str | Mapping[Any, str] | Iterable[tuple[Sequence[Any], str
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
 
 
-def as_origins(origins: Origins, edges: Sequence[Edge]) -> dict[Edge, Origin]:
+def as_origins(origins: Origins | None, edges: Sequence[Edge]) -> dict[Edge, Origin]:
     """The checked `origins`, in the order of the `edges`."""
+    if origins is None:
+        return {}
     if isinstance(origins, str):
         return dict.fromkeys(edges, _as_origin(origins))
     try:
@@ -22,6 +24,8 @@ def as_origins(origins: Origins, edges: Sequence[Edge]) -> dict[Edge, Origin]:
     except (TypeError, ValueError):
         raise GraphError("Give the origins as a dict such as {('X', 'Y'): 'expert'}.") from None
     stated = {as_edge(edge): _as_origin(origin) for edge, origin in pairs}
+    if not stated:
+        return {}
     if absent := stated.keys() - set(edges):
         raise GraphError(
             f"{min(map(show, absent))} has an origin, but is not an edge. Add it, or mend it."

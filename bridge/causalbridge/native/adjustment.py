@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from causalbridge.errors import require_choice
 from causalbridge.graph.core import Graph
 from causalbridge.graph.edges import Edge
-from causalbridge.graph.names import Name, Names
+from causalbridge.graph.names import Name, Names, as_names
 from causalbridge.native import listing, separators
 from causalbridge.native.paths import Path, directed_path, open_path
 from causalbridge.native.separators import ADJUSTMENT, BACKDOOR, BLOCKING, CAUSAL, PRUNE, WIDEN
@@ -54,11 +54,14 @@ def adjustment_set(
     exclude: Names = (),
     criterion: Criterion = "adjustment",
 ) -> frozenset[Name] | None:
-    if prefer not in PREFERENCES:
+    if type(prefer) is not str or prefer not in PREFERENCES:
         require_choice("preference", prefer, PREFERENCES)
     option = _code(criterion) | PREFERENCES[prefer]
-    if prefer == "optimal" and (graph.latents or graph.kind != "dag" or exclude != ()):
-        option |= WIDEN
+    if prefer == "optimal":
+        exclude = as_names(exclude)
+        option |= WIDEN if graph.latents or graph.kind != "dag" or exclude else 0
+    elif prefer == "smallest":  # It reads them twice.
+        x, y, include, exclude = map(as_names, (x, y, include, exclude))
     flat = graph.flat
     found = flat.search(separators.nearest, option, x, y, include, exclude)
     if found is None:
@@ -173,6 +176,6 @@ def _smallest(
 
 
 def _code(criterion: Criterion) -> int:
-    if criterion not in CRITERIA:
+    if type(criterion) is not str or criterion not in CRITERIA:
         require_choice("criterion", criterion, CRITERIA)
     return CRITERIA[criterion]

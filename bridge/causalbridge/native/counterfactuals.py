@@ -5,7 +5,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from causalbridge.errors import NotIdentifiable, QueryError
-from causalbridge.graph.names import Name, fresh_name
+from causalbridge.graph.names import Name, fresh_name, is_collection
 from causalbridge.native import gaussian
 from causalbridge.native.inference import Places, chance, impossible, probability
 from causalbridge.network.core import Network, Values
@@ -138,7 +138,7 @@ def _share(low: float, high: float, whole: float) -> Interval | None:
 
 def _binary(network: Network, named: Any, argument: str) -> tuple[Name, State, State]:
     """The node, the state that counts as present, and the other."""
-    is_single = isinstance(named, Collection) and not isinstance(named, str) and len(named) == 1
+    is_single = isinstance(named, Collection) and is_collection(named) and len(named) == 1
     node = next(iter(named)) if is_single else named
     network.mechanism(node)
     states = network.states.get(node, ())

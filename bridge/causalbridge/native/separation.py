@@ -7,8 +7,9 @@ from itertools import chain, combinations
 from operator import itemgetter, not_
 from typing import Any, NamedTuple
 
+from causalbridge.errors import QueryError
 from causalbridge.graph.core import Graph
-from causalbridge.graph.names import Name, Names, braces
+from causalbridge.graph.names import Name, Names, braces, is_collection
 from causalbridge.graph.reach import LATENT, REFUSED
 from causalbridge.native import separators
 from causalbridge.native.separators import PRUNE, SEPARATION
@@ -31,9 +32,13 @@ def d_separated(graph: Graph, x: Names, y: Names, given: Names = ()) -> bool:
 
 def d_separated_many(graph: Graph, queries: Iterable[tuple[Names, Names, Names]]) -> list[bool]:
     """`d_separated` for each (x, y, given). Plain queries cross into the kernel together."""
-    queries = list(queries)
-    answers = _plain_queries(graph, queries)
-    return [d_separated(graph, *query) for query in queries] if answers is None else answers
+    queries = list(queries) if is_collection(queries) else [queries]
+    if (answers := _plain_queries(graph, queries)) is not None:
+        return answers
+    for query in queries:
+        if not isinstance(query, tuple | list) or len(query) not in (2, 3):
+            raise QueryError(f"{query!r:.60} is no query. Give a list of (x, y, given).")
+    return [d_separated(graph, *query) for query in queries]
 
 
 def _plain_queries(graph: Graph, queries: list[Any]) -> list[bool] | None:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from causalbridge.errors import GraphError, QueryError, did_you_mean
 from causalbridge.graph.core import Graph
-from causalbridge.graph.names import Name, as_name
+from causalbridge.graph.names import Name, as_mapping, as_name
 from causalbridge.network import building
-from causalbridge.network.mechanisms import Linear, Mechanism, State, Table, as_number
+from causalbridge.network.mechanisms import Linear, Mechanism, State, Table, as_number, as_states
 from causalbridge.network.packed import Packed
 from causalbridge.network.sampling import draw
 
@@ -121,7 +121,8 @@ class Network:
         >>> Network.from_coefficients({("X", "Y"): 2.0}, sds={"Y": 0.5}).equations["Y"].sd
         0.5
         """
-        intercepts, sds = intercepts or {}, sds or {}
+        intercepts = as_mapping(intercepts, "intercepts", "{'Y': 1.0}")
+        sds = as_mapping(sds, "sds", "{'Y': 0.5}")
         pairs = coefficients if isinstance(coefficients, Mapping) else [None]
         if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
             raise GraphError("Give the coefficients as a dict such as {('X', 'Y'): 2.0}.")
@@ -188,7 +189,8 @@ class Network:
 
     def replace(self, mechanisms: Mapping[Name, Mechanism] | None = None, **roles: Any) -> Network:
         """A network with some mechanisms or roles changed, such as ``latents=["U"]``."""
-        return Network({**self.mechanisms, **(mechanisms or {})}, **(_roles(self.graph) | roles))
+        changed = as_mapping(mechanisms, "mechanisms", "{'X': Table([0, 1], [0.5, 0.5])}")
+        return Network({**self.mechanisms, **changed}, **(_roles(self.graph) | roles))
 
     def simulate(
         self, rows: int, do: Values | None = None, *, seed: int | None = 0, latents: bool = False
@@ -260,8 +262,9 @@ def _roles(graph: Graph) -> dict[str, Any]:
     return {key: value for key, value in graph.content().items() if key not in shape}
 
 
-def _listed(states: Mapping[Name, Iterable[State]] | None) -> dict[Name, list[State]]:
-    return {node: list(each) for node, each in (states or {}).items()}
+def _listed(states: building.States | None) -> building.States:
+    given = as_mapping(states, "states", "{'X': ['no', 'yes']}")
+    return {node: as_states(each) for node, each in given.items()}
 
 
 def _rebuild(content: dict[str, Any]) -> Network:

@@ -14,7 +14,15 @@ from numpy.typing import ArrayLike
 
 from causalbridge.errors import GraphError, QueryError, did_you_mean
 from causalbridge.formula.elimination import Floats
-from causalbridge.graph.names import Name, Names, as_name, as_names, name_order
+from causalbridge.graph.names import (
+    Name,
+    Names,
+    as_mapping,
+    as_name,
+    as_names,
+    is_collection,
+    name_order,
+)
 
 State: TypeAlias = Hashable
 
@@ -32,15 +40,14 @@ class Table:
 
     def __init__(self, states: Iterable[State], probabilities: ArrayLike, parents: Names = ()):
         try:
-            cells = np.array(probabilities, dtype=np.float64, order="C") + 0.0  # No -0.0.
-            states = tuple(map(plain, states))
-            hash(states)
-        except (TypeError, ValueError) as error:
-            raise GraphError(
-                f"A table needs a list of states and rows of numbers, all of one length: {error}"
-            ) from None
-        frozen = np.frombuffer(cells.tobytes()).reshape(cells.shape)
-        vars(self).update(states=states, probabilities=frozen, parents=as_names(parents))
+            cells = np.array(probabilities, dtype=np.float64, order="C")
+        except (TypeError, ValueError, OverflowError) as error:
+            raise GraphError(f"A table needs rows of numbers, all of one length: {error}") from None
+        cells += 0.0  # No -0.0.
+        cells.flags.writeable = False  # And a view of it cannot be made writeable again.
+        vars(self).update(
+            states=as_states(states), probabilities=cells.view(), parents=as_names(parents)
+        )
 
     @cached_property
     def deterministic(self) -> bool:
@@ -115,7 +122,8 @@ class Linear:
     def __init__(
         self, coefficients: Mapping[Name, float] | None = None, intercept: float = 0, sd: float = 1
     ):
-        slopes = {as_name(name): _finite(value) for name, value in dict(coefficients or {}).items()}
+        given = as_mapping(coefficients, "coefficients", "{'X': 2.0}")
+        slopes = {as_name(name): _finite(value) for name, value in given.items()}
         vars(self).update(
             coefficients=MappingProxyType(slopes), intercept=_finite(intercept), sd=_finite(sd)
         )
@@ -134,6 +142,16 @@ class Linear:
 
 
 Mechanism: TypeAlias = Table | Linear
+
+
+def as_states(states: Iterable[State]) -> tuple[State, ...]:
+    if not is_collection(states) or isinstance(states, set | frozenset):
+        raise GraphError(f"Give the states in order, as in ['no', 'yes'], not as {states!r:.60}.")
+    try:
+        hash(listed := tuple(map(plain, states)))
+    except TypeError as error:
+        raise GraphError(f"A state must be a value such as a word or a number: {error}.") from None
+    return listed
 
 
 def plain(state: Any) -> State:

@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from causalbridge.errors import QueryError
+from causalbridge.errors import LimitError, QueryError
 from causalbridge.graph.names import Name
 from causalbridge.network.mechanisms import Linear, Mechanism, Table
 from causalbridge.progress import progress
 
 if TYPE_CHECKING:
     import pandas as pd
+
+MAX_DRAWS = 2**31
 
 
 def draw(
@@ -28,8 +30,13 @@ def draw(
     import pandas as pd
 
     for what, number in (("rows", rows), ("seed", 0 if seed is None else seed)):
-        if not isinstance(number, Integral) or number < 0:
+        if not isinstance(number, Integral) or isinstance(number, bool) or number < 0:
             raise QueryError(f"`{what}` must be a whole number, 0 or more, and it is {number!r}.")
+    if rows * len(mechanisms) > MAX_DRAWS:
+        raise LimitError(
+            f"That many rows of {len(mechanisms):,} nodes are past the limit of {MAX_DRAWS:,} "
+            "values. Draw them in parts, each with its own seed."
+        )
     rng = np.random.default_rng(seed)
     drawn: dict[Name, Any] = {}
     for node, mechanism in progress(mechanisms.items(), "Simulating"):
