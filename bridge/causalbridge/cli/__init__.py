@@ -5,6 +5,7 @@ import importlib
 import io
 import os
 import pkgutil
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ from causalbridge.cli import commands
 from causalbridge.cli.common import emit
 from causalbridge.errors import BridgeError
 from causalbridge.report.text import inert
+from causalbridge.signals import on_interruption
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -24,7 +26,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")  # Names may be in any script.
     try:
-        return int(args.run(args))
+        with on_interruption(signal.default_int_handler):
+            return int(args.run(args))
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

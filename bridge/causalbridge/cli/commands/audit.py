@@ -15,7 +15,7 @@ from causalbridge.cli import common
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--python", metavar="PATH", help="run it in this interpreter")
     common.add_strict(parser)
-    parser.add_argument("command", nargs=REMAINDER, metavar="SCRIPT [ARGS]")
+    parser.add_argument("command", nargs=REMAINDER, metavar="SCRIPT [ARGS]", help="what to run")
 
 
 def run(args: Namespace) -> int:

@@ -5,12 +5,15 @@ import subprocess
 import tempfile
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
+from math import inf
 from pathlib import Path
+from time import monotonic
 from typing import IO, Any
 
 from causalbridge.backends import interpreters, wire
 from causalbridge.backends.registry import registry
 from causalbridge.errors import FormatError
+from causalbridge.signals import on_interruption
 
 _POLL_SECONDS = 0.02
 _FAREWELL_SECONDS = 5.0  # For a program to tidy up after Ctrl-C, which reaches it too.
@@ -30,6 +33,7 @@ class Launch:
     ) -> None:
         _require_runnable(program)
         self.status: int | None = None
+        self._last_moment = inf
         self._program, self._arguments, self._sources = program, arguments, sources
         self._command = interpreters.command(f"{__package__}.programs:main", python)
         environment = {**variables, **interpreters.environment(python)}
@@ -40,17 +44,22 @@ class Launch:
             setup = self._write_setup(Path(folder))
             process = subprocess.Popen([*self._command, setup, *self._arguments], **self._options)
             try:
-                while self.status is None:
-                    with suppress(subprocess.TimeoutExpired):
-                        self.status = process.wait(_POLL_SECONDS)
-                    yield from whole_lines(lines)
+                with on_interruption(self._note_interruption):
+                    while self.status is None and monotonic() < self._last_moment:
+                        with suppress(subprocess.TimeoutExpired):
+                            self.status = process.wait(_POLL_SECONDS)
+                        yield from whole_lines(lines)
             finally:
-                try:
-                    with suppress(subprocess.TimeoutExpired):
-                        process.wait(_FAREWELL_SECONDS)
-                finally:
-                    process.kill()
-                    process.wait()
+                process.kill()
+                process.wait()
+        if self._last_moment < inf:
+            raise KeyboardInterrupt
+
+    def _note_interruption(self, *_: object) -> None:
+        """After the first Ctrl-C the calls so far are still judged. The second stops at once."""
+        if self._last_moment < inf:
+            raise KeyboardInterrupt
+        self._last_moment = monotonic() + _FAREWELL_SECONDS
 
     def _write_setup(self, folder: Path) -> str:
         backends = [each for each in registry().backends.values() if each.watches]
