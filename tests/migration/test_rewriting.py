@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections import defaultdict
 from textwrap import dedent
 
 import pytest
@@ -22,7 +23,10 @@ def migrate(tmp_path):
         assert result.skipped == []
         file.write_bytes(result.files[0].new)
         assert cb.migrate(file, **options).diff == ""
-        return file.read_text(), {notice.line: notice.message for notice in result.notices}
+        notices = defaultdict(str)
+        for notice in result.notices:
+            notices[notice.line] += notice.message
+        return file.read_text(), notices
 
     return run
 
@@ -133,6 +137,19 @@ EDITS = {
         +    return_type='dag'
         +).fit(data).causal_graph_
     """,
+    "names that eval may use": """
+        -from pgmpy.models import MarkovModel
+        +from pgmpy.models import DiscreteMarkovNetwork as MarkovModel
+         eval(kind)()
+    """,
+    "a module that an import also loaded": """
+         import pgmpy
+        -from pgmpy.estimators import K2Score
+        +import pgmpy.estimators
+        +from pgmpy.structure_score import K2
+        -K2Score(data).score(pgmpy.estimators.TreeSearch(data).estimate())
+        +K2(data).score(pgmpy.estimators.TreeSearch(data).estimate())
+    """,
     "text constructors": """
          from pgmpy.base import DAG
         -DAG(dagitty_str="dag{a->b}"), DAG(lavaan_str=text)
@@ -195,6 +212,8 @@ def test_to_bridge(migrate):
         ("Net().fit(d, weighted=True)", "no weighted="),
         ("from pgmpy.factors.continuous import *; LinearGaussianCPD('y', [0], 4)", "write std="),
         ("from pgmpy.models import NoisyOrModel; NoisyOrModel()", "NoisyORCPD"),
+        ("Net().predict(d, stochastic=True)", "input's columns"),
+        ("Net().add_nodes_from('uv', [1, 2])", "its own weight"),
         ("import pgmpy.sampling.HMC", "has no pgmpy.sampling.HMC"),
         ("from pgmpy.estimators import *; from mine import *; K2Score(d)", "If `import *`"),
     ],
@@ -241,6 +260,30 @@ def test_a_search_keeps_its_constructor_unless_that_can_move(between, migrate):
     new, notices = migrate(code)
     assert new == dedent(code).replace("BicScore", "BIC")
     assert "This file keeps them" in "".join(notices.values())
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "[search.estimate(max_indegree=data) for data in (1, 2)]",
+        "while more():\n    search.estimate()\n    data['z'] = 0",
+        "search.estimate()\ndel search",
+        "def later(): search.estimate()",
+    ],
+)
+def test_a_constructor_does_not_move_to_where_its_data_differ(use, migrate):
+    new, _ = migrate(
+        f"from pgmpy.estimators import HillClimbSearch\nsearch = HillClimbSearch(data)\n{use}"
+    )
+    assert "search = HillClimbSearch(data)" in new
+    assert "causal_discovery" not in new
+
+
+def test_data_are_never_computed_twice(migrate):
+    code = "from pgmpy.estimators import ExhaustiveSearch\nExhaustiveSearch(simulate())"
+    new, notices = migrate(code)
+    assert new == code
+    assert "no longer K2" in notices[2]
 
 
 def test_names_are_followed_through_a_package(tmp_path):

@@ -53,6 +53,14 @@ CALLS = [
         edit=_make_estimator,
         only="data estimator",
     ),
+    CallRule(
+        "pgmpy.models.NaiveBayes().fit",
+        "fit() takes an instance from pgmpy.parameter_estimator, such as DiscreteMLE().",
+        "data parent_node estimator",
+        needs=f"{NETWORK}.fit(sample_weight)",
+        when=lambda site: site.path("estimator") in _SUCCESSORS,
+        edit=_make_estimator,
+    ),
 ]
 
 _CHANGE = (

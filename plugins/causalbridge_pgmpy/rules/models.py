@@ -11,6 +11,10 @@ _LINEAR_CPD = "pgmpy.factors.continuous.LinearGaussianCPD"
 _DAGS = ["pgmpy.base.DAG", *NETWORKS, _LINEAR, "pgmpy.models.NaiveBayes"]
 _INFERENCE = "pgmpy.inference.CausalInference"
 _FORMATS = ["BIF", "NET", "UAI", "XDSL", "XMLBIF", "XBN"]
+_PREDICT = (
+    "predict() now gives the input's columns as well as the predicted ones. "
+    "For the old result, add .drop(columns=data.columns)."
+)
 _BIF_FIELDS = {
     "get_edges": "variable_edges",
     "get_network_name": "network_name",
@@ -31,6 +35,12 @@ def _variance_to_deviation(site: CallSite) -> None:
         site.rename("evidence_variance", "std")
     elif "spread" in site:
         raise Unsafe("Given by position, it could be either: write std= to settle it.")
+
+
+def _predict(site: CallSite) -> None:
+    if isinstance(site.literal("stochastic"), bool):  # The second argument is now `algo`.
+        site.by_keyword("stochastic")
+    site.notes.append(_PREDICT)
 
 
 def _changes_latents(site: CallSite) -> bool:
@@ -80,6 +90,14 @@ CALLS = [
         needs="not pgmpy.base.DAG.add_nodes_from(latent)",
         when=_changes_latents,
         signs=["latent"],
+    ),
+    CallRule(
+        members(_DAGS, "add_nodes_from"),
+        "add_nodes_from(weights=...) no longer gives each node its own weight. "
+        "Call add_node(node, weight=...) for each.",
+        "nodes weights",
+        needs="not pgmpy.base.DAG.add_nodes_from(weights)",
+        when=["weights"],
     ),
     CallRule(
         members(_DAGS, *(f"latents.{name}" for name in ("add", "update", "remove", "discard"))),
@@ -144,11 +162,36 @@ CALLS = [
     ),
     CallRule(
         members(NETWORKS, "predict"),
-        "The second argument of predict() is now algo. Pass stochastic= by keyword.",
+        _PREDICT,
         "data stochastic n_jobs",
         needs=f"{NETWORK}.predict(algo)",
-        when=lambda site: isinstance(site.literal("stochastic"), bool),
-        edit=lambda site: site.by_keyword("stochastic"),
+        edit=_predict,
+    ),
+    CallRule(
+        members(NETWORKS, "simulate"),
+        "simulate() now gives categorical columns. For arithmetic, convert them with astype().",
+        needs=f"{NETWORK}.simulate(missing_prob)",
+        when=lambda site: not site.recent,
+    ),
+    CallRule(
+        members(NETWORKS, "get_random_cpds"),
+        "get_random_cpds() now gives the tables, not a network. Call it on a copy, with "
+        "inplace=True.",
+        "n_states inplace",
+        needs=f"{NETWORK}.get_random_cpds(seed)",
+        when=lambda site: site.literal("inplace") is not True and "seed" not in site,
+    ),
+    CallRule(
+        members(_DAGS, "get_immoralities"),
+        "get_immoralities() now gives a dict by collider. For the old set of pairs, take "
+        "set().union(*result.values()).",
+        needs=NETWORK,
+    ),
+    CallRule(
+        members(_DAGS, "get_independencies"),
+        "get_independencies() now gives one statement for each pair of nodes with no edge. "
+        "Ask is_dconnected() about any other.",
+        needs=NETWORK,
     ),
     CallRule(
         [f"{kind}.get_random" for kind in ("pgmpy.base.DAG", *NETWORKS)],

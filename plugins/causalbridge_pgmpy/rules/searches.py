@@ -69,12 +69,16 @@ def _score_as_object(site: CallSite) -> None:
         )
 
 
+def _score_by_k2(site: CallSite) -> None:
+    if site.is_call("data") or "state_names" in site:
+        raise Unsafe("")
+    site.pin({"scoring_method": f"{{{_OLD}.K2}}($data)"})
+
+
 def _pc_to_a_graph(site: CallSite) -> None:
     if site.literal("return_type") in (..., "skeleton"):
         raise Unsafe("The new PC keeps its skeleton in skeleton_ and separating_sets_.")
     name_the_test(site)
-    if site.literal("ci_test") is ...:
-        raise Unsafe("The new PC calls a test of your own with other arguments.")
 
 
 def _parents_as_tuple(site: CallSite) -> None:
@@ -125,8 +129,8 @@ CALLS = [
         "The default score is no longer K2. Pass scoring_method=K2(data).",
         "data scoring_method use_cache",
         needs=f"{_OLD}.K2",
-        when=lambda site: "scoring_method" not in site,
-        defaults={"scoring_method": f"{{{_OLD}.K2}}($data)"},
+        when=lambda site: "scoring_method" not in site and not site.recent,
+        edit=_score_by_k2,
     ),
 ]
 

@@ -26,10 +26,14 @@ def name_the_test(site: CallSite) -> None:
     name = site.path("ci_test").removeprefix(f"{_OLD}.") or site.literal("ci_test")
     if name == "pearsonr" and not site.recent:
         site.notes.append(_PEARSON)
-    if isinstance(name, str) and name in _TESTS:
-        is_nameless = "lambda_" in _TESTS[name]
-        if is_nameless or site.path("ci_test"):
-            site["ci_test"] = site.fill(_TESTS[name] if is_nameless else f'"{name}"')
+    if name is ...:
+        raise Unsafe("What ci_test is cannot be told, and a function now gets other arguments.")
+    if "lambda_" in _TESTS.get(str(name), ""):  # These have no name of their own now.
+        if site.is_call("data"):
+            raise Unsafe("Its data would be computed twice. Put them in a variable.")
+        site["ci_test"] = site.fill(_TESTS[str(name)])
+    elif site.path("ci_test").startswith(_OLD):
+        site["ci_test"] = site.fill(f'"{name}"')
 
 
 def _run_test(name: str, site: CallSite) -> None:
@@ -55,6 +59,8 @@ def _with_chi_square(site: CallSite) -> None:
 def _with_bic(site: CallSite) -> None:
     if site.literal("scoring_method", "bic") == "bic":
         site["scoring_method"] = site.fill('"bic-d"')
+    elif site.literal("scoring_method") is ...:
+        site.notes.append('If scoring_method can be "bic", write "bic-d" for it.')
 
 
 _METRICS = [

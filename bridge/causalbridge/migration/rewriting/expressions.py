@@ -52,7 +52,8 @@ class Expressions(cst.CSTTransformer):
         return updated_node
 
     def _name(self, node: cst.Name) -> Expression:
-        if getattr(self.flow.parent[node], "keyword", None) is node:
+        above = self.flow.parent[node]
+        if isinstance(above, cst.Arg) and above.keyword is node:
             return node
         if node.value in self.imports.renamed:
             return replace(node, value=self.imports.renamed[node.value])
@@ -138,7 +139,9 @@ class Expressions(cst.CSTTransformer):
         made: cst.CSTNode | None = call.func.value
         if isinstance(made, cst.Name):
             bindings = self.flow.reaching(made.value, made)
-            made = self.flow.assigned(bindings[0]) if len(bindings) == 1 else None
+            is_sure = len(bindings) == 1 and self.flow.precedes(bindings[0], made)
+            is_kept = made.value not in self.flow.deleted
+            made = self.flow.assigned(bindings[0]) if is_sure and is_kept else None
         if not isinstance(made, cst.Call) or made not in self.deferred:
             return None
         if not self.flow.holds(call, made):

@@ -25,8 +25,10 @@ class Flow(cst.CSTVisitor):
         self.reads: dict[str, list[cst.Name]] = defaultdict(list)
         self.writes: set[str] = set()
         """The names that are bound, deleted or declared other than by an import."""
+        self.deleted: set[str] = set()
         self._open: list[cst.CSTNode] = []
         module.visit(self)
+        self._nodes = list(self.start)
 
     def on_visit(self, node: cst.CSTNode) -> bool:
         if self._open:
@@ -40,6 +42,8 @@ class Flow(cst.CSTVisitor):
                     self.reads[node.value].append(node)
                 else:
                     self.writes.add(node.value)
+                if self._contexts.get(node) is metadata.ExpressionContext.DEL:
+                    self.deleted.add(node.value)
         return not isinstance(node, Import)
 
     def on_leave(self, original_node: cst.CSTNode) -> None:
@@ -59,6 +63,9 @@ class Flow(cst.CSTVisitor):
 
     def holds(self, outer: cst.CSTNode, inner: cst.CSTNode) -> bool:
         return self.start[outer] <= self.start[inner] < self.end[outer]
+
+    def inside(self, node: cst.CSTNode) -> list[cst.CSTNode]:
+        return self._nodes[self.start[node] : self.end[node]]
 
     def ancestors(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
         while node in self.parent:
@@ -91,14 +98,16 @@ class Flow(cst.CSTVisitor):
     def reaching(self, name: str, use: cst.CSTNode) -> list[cst.CSTNode]:
         """The bindings whose value `name` may have at `use`."""
         frame, found = self.frame(use), self.bindings(name, use)
-        local = [each for each in found if self.frame(each) is frame]
+        # A comprehension's targets come later in the text than their uses.
+        local = [b for b in found if self.frame(b) is frame and not self.around(b, cst.CompFor)]
         before = [each for each in local if self._done(each) <= self.start[use]]
         last = next((each for each in reversed(before) if self.precedes(each, use)), None)
         live = set(before[before.index(last) :] if last else before)
         for loop in self.ancestors(use):
             if isinstance(loop, cst.For | cst.While) and not (last and self.holds(loop, last)):
                 live.update(each for each in local if self.holds(loop, each))
-        return [each for each in found if each in live or self.frame(each) is not frame]
+        stale = set(local) - live
+        return [each for each in found if each not in stale]
 
     def precedes(self, binding: cst.CSTNode, use: cst.CSTNode) -> bool:
         """Whether `binding` has always run by the time that `use` does."""
@@ -129,15 +138,19 @@ class Flow(cst.CSTVisitor):
 
     def is_stable(self, expression: cst.CSTNode, later: cst.CSTNode) -> bool:
         """Whether `expression` can be evaluated at `later` instead, to the same value."""
-        inside = [node for node in self.start if self.holds(expression, node)]
+        inside = self.inside(expression)
         effects = cst.Call | cst.NamedExpr | cst.Await | cst.Yield
         if self.frame(expression) is not self.frame(later):
             return False
         names = [n for n in inside if isinstance(n, cst.Name) and n in self.reads.get(n.value, ())]
+        loops = (n for n in self.ancestors(later) if isinstance(n, cst.For | cst.While))
+        until = max(
+            [self.start[later], *(self.end[n] for n in loops if not self.holds(n, expression))]
+        )
         return not any(isinstance(node, effects) for node in inside) and all(
             self.reaching(name.value, name) == self.reaching(name.value, later)
             and not any(
-                self.end[expression] <= self.start[use] < self.start[later] and self._alters(use)
+                self.end[expression] <= self.start[use] < until and self._alters(use)
                 for use in self.reads[name.value]
             )
             for name in names

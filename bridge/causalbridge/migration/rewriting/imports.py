@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 from itertools import count
 
 import libcst as cst
@@ -39,6 +40,10 @@ class Imports:
             alone = self._owners[local] == {new} and local not in aliased
             if name != local and alone and not meanings.shared(local) and self._claim(name, new):
                 self.renamed[local] = name
+
+    @cached_property
+    def _spelt_out(self) -> set[str | None]:
+        return {self.meanings.path(node) for node in self.flow.every(cst.Attribute)}
 
     def destination(self, statement: Import, path: str) -> str:
         # An import under `except` is there for other versions.
@@ -117,6 +122,9 @@ class Imports:
             module, _, name = path.rpartition(".")
             if local in used:
                 groups[module].setdefault((name, local), _alias(name, local))
+        if home not in groups and home in self._spelt_out and home.partition(".")[0] in used:
+            # The old statement also loaded the module for `package.module.name`.
+            yield cst.Import([cst.ImportAlias(_dotted(home))])
         keeper = home if home in groups else next(iter(groups), None)
         for module, aliases in groups.items():
             if module != keeper:
@@ -129,7 +137,7 @@ class Imports:
                 first = [a if a.comma in inner else a.with_changes(comma=comma) for a in first]
                 last = last.with_changes(comma=statement.names[-1].comma)
             kept = statement.with_changes(names=[*first, last])
-            yield kept if module == home else kept.with_changes(module=cst.parse_expression(module))
+            yield kept if module == home else kept.with_changes(module=_dotted(module))
 
     def _is_spent(self, star: Import, used: Collection[str]) -> bool:
         """Whether ``import *`` gave names that moved, and gives none that is still used."""
@@ -169,6 +177,9 @@ def _alias(name: str, local: str) -> cst.ImportAlias:
 
 
 def _from(module: str, names: Sequence[Wanted]) -> cst.ImportFrom:
-    dotted = cst.parse_expression(module)
-    assert isinstance(dotted, cst.Name | cst.Attribute)
-    return cst.ImportFrom(dotted, [_alias(*each) for each in names])
+    return cst.ImportFrom(_dotted(module), [_alias(*each) for each in names])
+
+
+def _dotted(path: str) -> cst.Name | cst.Attribute:
+    above, _, name = path.rpartition(".")
+    return cst.Attribute(_dotted(above), cst.Name(name)) if above else cst.Name(name)

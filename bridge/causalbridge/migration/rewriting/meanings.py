@@ -75,9 +75,7 @@ class Meanings:
 
     def export(self, name: str) -> Things:
         """What another module gets by importing `name`."""
-        bindings = (
-            self.flow.bindings(name, self.flow.module.body[0]) if self.flow.module.body else []
-        )
+        bindings = self.flow.bindings(name, self.flow.module)
         return frozenset(t for each in bindings for t in self._bound(name, each)) or _UNKNOWN
 
     def is_library(self, path: str) -> bool:

@@ -109,7 +109,8 @@ class Project:
                 raise FormatError("its layout would not be kept. Run a formatter on it first")
             flow = Flow(module)
             shared = self._taken_from(file) | _named_in_text(flow, source.masked)
-            everything = "*" in shared or file.name == "__init__.py"
+            is_dynamic = not flow.reads.keys().isdisjoint({"eval", "exec", "globals"})
+            everything = "*" in shared or file.name == "__init__.py" or is_dynamic
             shared |= {"*"} if shared else set()  # Any of them may come from an `import *`.
             self._opened[file] = (
                 source,
@@ -196,20 +197,10 @@ def _module(file: Path) -> Path:
 
 def _named_in_text(flow: Flow, masked: Sequence[str]) -> set[str]:
     """The words in magics, quoted annotations and ``__all__``, where we cannot rename."""
-    texts = list(masked)
-    for node in flow.every(cst.SimpleString):
-        line = flow.statement(node)
-        is_list = isinstance(line, cst.SimpleStatementLine) and isinstance(
-            flow.parent[node], cst.Element
-        )
-        if flow.around(node, cst.Annotation) or (is_list and _is_all(flow, line)):
-            texts.append(node.value)
-    return set(re.findall(r"\w+", " ".join(texts)))
-
-
-def _is_all(flow: Flow, line: cst.CSTNode) -> bool:
-    names = (flow.bindings("__all__", line), flow.reads.get("__all__", []))
-    return any(flow.holds(line, each) for found in names for each in found)
+    exports = [*flow.bindings("__all__", flow.module), *flow.reads.get("__all__", ())]
+    holders = [*flow.every(cst.Annotation), *map(flow.statement, exports)]
+    strings = (n for each in holders for n in flow.inside(each) if isinstance(n, cst.SimpleString))
+    return set(re.findall(r"\w+", " ".join([*masked, *(each.value for each in strings)])))
 
 
 def _check(code: str) -> None:

@@ -58,7 +58,7 @@ def _uses(meanings: Meanings) -> Uses:
 
 
 def _obstacles(succession: Succession, first: Expressions, uses: Uses) -> Iterator[Remark]:
-    flow, meanings = first.flow, first.meanings
+    flow, meanings, ours = first.flow, first.meanings, dict(uses)
     for node, path in uses:
         name, above = path.removesuffix("()"), flow.parent[node]
         short = name.rpartition(".")[2]
@@ -74,14 +74,14 @@ def _obstacles(succession: Succession, first: Expressions, uses: Uses) -> Iterat
                 for each in above.targets
             )
             is_borrowed = isinstance(node, cst.Name) and any(
-                isinstance(each, Import) and each not in dict(uses)
+                isinstance(each, Import) and each not in ours
                 for each in flow.reaching(node.value, node)
             )
             if is_borrowed or not (is_stored or node in first.covered):
                 refused = (first.refusals[n] for n in flow.ancestors(node) if n in first.refusals)
                 yield node, next(refused, f"This use of {short} cannot be carried over.")
     for node, path in uses:
-        if path[:-2] in succession.moved and node in first.deferred.keys() - first.absorbed:
+        if path[:-2] in succession.moved and node in first.deferred and node not in first.absorbed:
             yield node, "This object is used in a way that cannot be carried over."
 
 

@@ -53,7 +53,7 @@ class CallSite:
 
     def __getitem__(self, name: str) -> str:
         if name not in self:
-            raise Unsafe(f"It passes no {name}.")
+            raise Unsafe(f"Its {name} cannot be traced.")
         return self.arguments[name].code
 
     def __setitem__(self, name: str, code: str) -> None:

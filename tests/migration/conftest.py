@@ -1,0 +1,3 @@
+"""The old programs fail on import, so pytest must not search them for doctests."""
+
+collect_ignore = ["programs"]
