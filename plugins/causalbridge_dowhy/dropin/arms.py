@@ -128,9 +128,16 @@ class _Propensity(Arms):
 
     def estimate_propensity_score_column(self, data: pd.DataFrame) -> None:
         """Score these rows. DoWhy scores those that it was fitted on."""
-        features = self._encode(data[self._observed_common_causes_names], "observed_common_causes")
-        chances = self.propensity_score_model.predict_proba(features)
+        chances = self.propensity_score_model.predict_proba(self._features(data))
         data[self.propensity_score_column] = chances[:, 1]
+
+    def _features(self, data: pd.DataFrame) -> Any:
+        covariates = data[self._observed_common_causes_names]
+        if hasattr(self, "_encode"):
+            return self._encode(covariates, "observed_common_causes")
+        return pd.get_dummies(covariates).reindex(
+            columns=self._observed_common_causes.columns, fill_value=0
+        )
 
 
 class PropensityMatching(_Propensity, PropensityScoreMatchingEstimator):

@@ -14,9 +14,6 @@ import causalbridge as cb
 from causalbridge.plugin import Name, braces, require_choice
 from causalbridge_dowhy.dropin.reasons import why_not
 
-if not hasattr(IdentifiedEstimand, "get_adjustment_set"):
-    raise ImportError("The drop-in needs DoWhy 0.13 or later. Upgrade it: pip install -U dowhy")
-
 CONDITIONAL_IV = "iv_conditional"
 """The key under which an estimator promises to condition on `Estimand.instruments_given`."""
 
@@ -50,6 +47,7 @@ class Estimand(IdentifiedEstimand):
     ) -> None:
         super().__init__(identifier, list(x), list(y), kind, estimands={}, backdoor_variables={})
         self.graph, self.x, self.y = graph, tuple(x), tuple(y)
+        self.general_adjustment_variables: dict[str, list[Name]] = {}
         self.instruments_given: list[Name] = []
         self.added_covariates: list[Name] = []
 
@@ -57,7 +55,7 @@ class Estimand(IdentifiedEstimand):
     def copy_of(cls, estimand: IdentifiedEstimand, graph: cb.Graph) -> Estimand:
         """A copy of ours or DoWhy's own that an estimate may keep and change."""
         ours = cls(None, graph, estimand.treatment_variable, estimand.outcome_variable, None)
-        ours.__dict__.update(vars(estimand))
+        vars(ours).update((k, v) for k, v in vars(estimand).items() if v is not None)
         return copy.deepcopy(ours)
 
     @property
@@ -100,22 +98,26 @@ class Estimand(IdentifiedEstimand):
         super().set_identifier_method(identifier_name)
 
     def get_adjustment_set(self, key: str | None = None) -> Any:
+        """The covariates of the method in use, or of `key`."""
+        key = key or (self.identifier_method if self.adjusts else None)
         if key is None and self.identifier_method == CONDITIONAL_IV:
             return self.instruments_given + self.added_covariates
-        if key is None and self.adjusts:
-            key = self.identifier_method
-            if str(key).startswith("general"):
-                return self.get_general_adjustment_variables(key)
-        return super().get_adjustment_set(key) + self.added_covariates
+        return self._sets(key).get(key or self.default_backdoor_id, []) + self.added_covariates
 
     def set_adjustment_set(self, variables_arr: list[Name], key: str | None = None) -> None:
         if key is None and self.identifier_method and not self.adjusts:
             known = self.get_adjustment_set()
             self.added_covariates += [name for name in variables_arr if name not in known]
-        elif str(key or self.identifier_method).startswith("general"):
-            self.set_general_adjustment_variables(variables_arr, key)
         else:
-            self.set_backdoor_variables(variables_arr, key or self.identifier_method or "backdoor")
+            key = key or self.identifier_method or "backdoor"
+            self._sets(key)[key] = variables_arr
+
+    if not hasattr(IdentifiedEstimand, "get_adjustment_set"):  # Their names before DoWhy 0.13.
+        get_backdoor_variables, set_backdoor_variables = get_adjustment_set, set_adjustment_set
+
+    def _sets(self, key: str | None) -> Any:
+        is_general = str(key).startswith("general")
+        return self.general_adjustment_variables if is_general else self.backdoor_variables
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Estimand:
         twin = copy.copy(self)
@@ -131,7 +133,7 @@ class Estimand(IdentifiedEstimand):
         if self.no_directed_path:
             return str(super().__str__())
         method, shown = self.default_method, copy.copy(self)
-        hidden = [CONDITIONAL_IV] if method in ("id", "iv") else [CONDITIONAL_IV, "id"]
+        hidden = [CONDITIONAL_IV, "general1", *([] if method in ("id", "iv") else ["id"])]
         if not only_target_estimand:
             shown.estimands = {k: v for k, v in self.estimands.items() if k not in hidden}
         shown.default_backdoor_id = None  # DoWhy marks a default only among numbered sets.

@@ -21,6 +21,10 @@ from causalbridge_dowhy.dropin.graphs import (
 )
 
 ID_ALGORITHM = "id-algorithm"
+# DoWhy 0.13 renamed it.
+_ADJUSTMENT = (
+    vars(theirs).get("construct_adjustment_estimand") or theirs.construct_backdoor_estimand
+)
 
 
 class BridgeIdentifier:
@@ -126,7 +130,7 @@ def _seen(source: Any, observed: Names) -> cb.Graph:
 def _add_adjustments(estimand: Estimand, named: dict[str, sets.Set]) -> dict[str, list[Name]]:
     lists = {key: in_order(estimand.graph, z) for key, z in named.items()}
     for key, z in lists.items():
-        estimand.estimands[key] = _expression(theirs.construct_adjustment_estimand, estimand, z)
+        estimand.estimands[key] = _expression(_ADJUSTMENT, estimand, z)
     return lists
 
 

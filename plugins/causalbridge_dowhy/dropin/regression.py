@@ -49,6 +49,10 @@ class _Regression(Estimator):
         treated = self._do(self._treatment_value, self._population)
         return treated - self._do(self._control_value, self._population)
 
+    def _do(self, x: Any, data_df: Any = None) -> Any:
+        """DoWhy 0.11 takes these in the other order, even from its own ``do``."""
+        return self.interventional_outcomes(data_df, x).mean()
+
     def _require_estimable(self) -> None:
         """With collinear columns statsmodels splits the effect among them, and says nothing."""
         features = self.model.model.exog

@@ -61,7 +61,8 @@ def efficient_sets(
     simple = _without_effect(graph, x, y).add([(x[0], y[0])])
     arguments = list(x), list(y), list(simple.observed), BackdoorAdjustment(method), costs
     (cheapest,) = identify_efficient_backdoor(to_library(simple), *arguments, list(given))
-    return [frozenset(cheapest.get_adjustment_variables())]
+    is_plain = isinstance(cheapest, dict)  # Before DoWhy 0.13.
+    return [frozenset(cheapest["backdoor_set"] if is_plain else cheapest.adjustment_variables)]
 
 
 def general_adjustment_set(graph: cb.Graph, x: Group, y: Group) -> Set | None:

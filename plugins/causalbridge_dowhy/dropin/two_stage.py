@@ -52,7 +52,7 @@ class TwoStage(Estimator):
         self.symbolic_estimator = f"({steps})*({self._second.symbolic_estimator})"
         self._total = None
         if estimand.estimand_type == EstimandType.NONPARAMETRIC_NDE:
-            self._total = self._stage("second", rows, x, y, estimand.get_backdoor_variables())
+            self._total = self._stage("second", rows, x, y, estimand.backdoor_variables["backdoor"])
             total = self._total.symbolic_estimator
             self.symbolic_estimator = f"({total}) - ({self.symbolic_estimator})"
         return self
