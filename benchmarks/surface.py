@@ -92,7 +92,7 @@ COMMANDS = """
 1000 calls audit script
 1000 lines migrate script
 """
-ELSEWHERE = {"audit", "doctor", "fuzz", "verify_migration", "P"}
+ELSEWHERE = {"audit", "doctor", "fuzz", "P"}
 """Timed as a command or in a table of their own, or too small to time."""
 SIZELESS = {
     "python -c pass": ["-c", "pass"],

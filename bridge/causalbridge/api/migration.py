@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from causalbridge.errors import require_choice
+from causalbridge.errors import QueryError, require_choice
+from causalbridge.migration import verification
 from causalbridge.migration.rewriting.project import Project, find_files
 from causalbridge.migration.rewriting.rulebook import plugins_rules
 from causalbridge.progress import progress
@@ -14,9 +15,13 @@ PathLike = str | os.PathLike[str]
 
 
 def migrate(
-    paths: PathLike | Iterable[PathLike], *, to: str = "current", write: bool = False
+    paths: PathLike | Iterable[PathLike],
+    *,
+    to: str = "current",
+    write: bool = False,
+    verify: PathLike | None = None,
 ) -> Migration:
-    """Rewrite old calls of pgmpy, DoWhy and causal-learn. None of the code is run.
+    """Rewrite old calls of pgmpy, DoWhy and causal-learn. Only `verify` runs the code.
 
     Parameters
     ----------
@@ -27,6 +32,9 @@ def migrate(
         drop-ins as well.
     write
         Whether to replace the files. Each is replaced in one step.
+    verify
+        The old environment, or its interpreter. Each program is then run there as it is, and here
+        as rewritten, and the answers are compared. If one fails, nothing is written.
 
     Returns
     -------
@@ -36,7 +44,17 @@ def migrate(
     """
     require_choice("target", to, ("current", "bridge"))
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    files = find_files(Path(each).expanduser() for each in given)
+    named = [Path(each).expanduser() for each in given]
+    files = find_files(named)
     project = Project(files, plugins_rules(), dropins=to == "bridge")
     outcomes = [project.migrate(file) for file in progress(files, "Migrating", len(files))]
-    return Migration(outcomes).write() if write else Migration(outcomes)
+    migration = Migration(outcomes)
+    if verify is not None:
+        rewritten = {file.path: file.new for file in migration.changed}
+        if not (programs := verification.programs_among(outcomes, named)):
+            raise QueryError("There is no program to verify. Name a script that uses this code.")
+        runs = progress(programs, "Verifying")
+        migration = Migration(
+            outcomes, [verification.verify(p, rewritten, str(verify)) for p in runs]
+        )
+    return migration.write() if write and migration.verified else migration

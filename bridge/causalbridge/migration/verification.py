@@ -3,17 +3,20 @@
 import subprocess
 import tempfile
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import isclose
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from causalbridge.backends.registry import NATIVE
 from causalbridge.crosscheck.rows import Row
 from causalbridge.migration.auditing.judging import rows_of
 from causalbridge.migration.auditing.launching import Launch
+from causalbridge.migration.rewriting.outcome import FileMigration
 
-Outcome: TypeAlias = Literal["same", "mended", "both right", "changed", "only before", "only after"]
+Outcome: TypeAlias = Literal["same", "mended", "changed", "only before", "only after"]
 
 _ROUNDING = 1e-6
 
@@ -38,11 +41,9 @@ class Pair(NamedTuple):
             return "only after" if before is None else "only before"
         if _same(before.answer, after.answer):
             return "same"
-        if after.verdict == "right" and before.verdict in ("wrong", "incomplete"):
-            return "mended"
-        # Two graphs or numbers can each fit their own settings, and still be a change of result.
-        alike = before.verdict == after.verdict == "right" and before.question.nodes()
-        return "both right" if alike and not isinstance(after.answer, float) else "changed"
+        # Two right answers may still be about two graphs, as when a latent mark is lost.
+        sound = after.verdict == "right" or after.backend == NATIVE
+        return "mended" if sound and before.verdict in ("wrong", "incomplete") else "changed"
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Verification:
     before: Run
     after: Run
 
-    @property
+    @cached_property
     def pairs(self) -> list[Pair]:
         """A rewrite may change a call's name, so answers are paired by question and by order."""
         old, new = ([row for row in run.rows if row.query] for run in (self.before, self.after))
@@ -61,11 +62,23 @@ class Verification:
 
     @property
     def passed(self) -> bool:
-        """Whether both ran to the end, and no answer changed or went missing."""
+        """Whether both ran to the end, and no answer changed or went missing.
+
+        With no answer to compare, the printed output has to be the same.
+        """
         outcomes = {pair.outcome for pair in self.pairs}
         if self.before.status or self.after.status or outcomes & {"changed", "only before"}:
             return False
         return self.before.output == self.after.output or bool(outcomes - {"only after"})
+
+
+def programs_among(files: Iterable[FileMigration], named: Collection[Path]) -> list[Path]:
+    """The files that were named; and of those in folders, the changed ones outside packages."""
+    return [
+        file.path
+        for file in files
+        if file.path in named or (file.changed and not file.path.with_name("__init__.py").exists())
+    ]
 
 
 def verify(program: Path, rewritten: Mapping[Path, bytes], python: str) -> Verification:

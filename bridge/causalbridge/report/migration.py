@@ -6,6 +6,8 @@ from typing import Any
 
 from causalbridge.errors import FormatError
 from causalbridge.migration.rewriting.outcome import FileMigration, Notice
+from causalbridge.migration.verification import Verification
+from causalbridge.report import verification
 from causalbridge.report.text import count
 
 
@@ -13,6 +15,12 @@ from causalbridge.report.text import count
 class Migration:
     files: Sequence[FileMigration]
     """Every file that was found, changed or not."""
+    verifications: Sequence[Verification] = ()
+
+    @property
+    def verified(self) -> bool:
+        """Whether each program that was run passed."""
+        return all(each.passed for each in self.verifications)
 
     @property
     def changed(self) -> list[FileMigration]:
@@ -32,7 +40,7 @@ class Migration:
 
     def write(self) -> "Migration":
         """Replace the changed files. One that cannot be replaced is skipped, with the cause."""
-        return Migration([_written(file) for file in self.files])
+        return replace(self, files=[_written(file) for file in self.files])
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -43,17 +51,21 @@ class Migration:
             ],
             "notices": [asdict(notice) | {"file": str(notice.file)} for notice in self.notices],
             "skipped": [{"file": str(file.path), "reason": file.skipped} for file in self.skipped],
+            "verified": list(map(verification.to_dict, self.verifications)),
         }
 
     def summary(self) -> str:
         """All but the diff."""
         lines = ["To mend or check by hand:", *map(str, self.notices), ""] if self.notices else []
         lines += [f"Skipped {f.path}: {str(f.skipped).rstrip('.')}." for f in self.skipped]
+        lines += map(verification.text, self.verifications)
         share = f"{len(self.changed):,} of {count(len(self.files), 'file')}"
         if not self.changed and not self.skipped:
             lines.append(f"Nothing to rewrite in {count(len(self.files), 'file')}.")
         elif all(file.written for file in self.changed):
             lines.append(f"Rewrote {share}.")
+        elif not self.verified:
+            lines.append(f"Would rewrite {share}. To write them anyway, leave out --verify.")
         else:
             lines.append(f"Would rewrite {share}. Nothing was written: add --write.")
         return "\n".join(lines)

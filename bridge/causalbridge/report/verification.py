@@ -34,7 +34,7 @@ def text(found: Verification) -> str:
     tally = Counter(pair.outcome for pair in pairs)
     answers = ", ".join(f"{n:,} {outcome}" for outcome, n in tally.items()) or "none recorded"
     printed = "same" if found.before.output == found.after.output else "differs"
-    verdict = "verified" if found.passed else "NOT verified"
+    verdict = "no answer changed" if found.passed else "NOT verified"
     lines = [f"{found.program}: {verdict}. Answers: {answers}. Output: {printed}."]
     lines += _failure("The original", found.before) + _failure("The rewritten code", found.after)
     notable = [pair for pair in pairs if pair.outcome not in ("same", "only after")]
