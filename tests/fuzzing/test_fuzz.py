@@ -9,9 +9,11 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 import causalbridge as cb
+from causalbridge.backends.worker import Job, shared_worker
 from causalbridge.testing import conformance
 from tests.support.corpus import ROOT
 from tests.support.planted import PLANTED
+from tests.support.unruly import UNRULY
 
 EXAMPLE = ROOT / "examples/networkx_backend"
 
@@ -58,6 +60,30 @@ def test_hangs_and_awkward_names():
     assert (hang.status, len(cb.graph(hang.extra["graph"]).edges)) == ("timed_out", 2)
     assert (crash.status, len(cb.graph(crash.extra["graph"]).nodes)) == ("crashed", 2)
     assert "log income" in crash.extra["graph"]
+
+
+def test_a_batch_pins_a_death_on_its_cause_and_stops_at_a_hang():
+    graph = cb.graph(nodes=["fine", "die", "deadlock", "Y"])
+
+    def statuses(*ways):
+        jobs = [
+            Job("misbehave", graph, cb.DSeparated(way, "Y"), 0.2 if way == "deadlock" else 60)
+            for way in ways
+        ]
+        return [reply.status for reply in shared_worker(UNRULY).call_many(jobs)]
+
+    assert statuses("fine", "die", "fine") == ["answered", "crashed", "answered"]
+    assert statuses("fine", "deadlock", "fine") == ["answered", "timed_out"]
+
+
+def test_a_calls_cases_do_not_depend_on_the_other_calls(planted):
+    alone = cb.fuzz(cases=200, backends=[PLANTED], queries="is_adjustment_set")
+    assert alone.calls == [call for call in planted.calls if call["query"] == "is_adjustment_set"]
+
+
+def test_a_second_graph_among_the_arguments_is_shrunk_too():
+    (row,) = cb.fuzz(cases=40, backends="pgmpy", queries="markov_equivalent").rows
+    assert len(row.arguments["other"].edges) == 3
 
 
 def test_the_conformance_kit_fails_a_faulty_call():

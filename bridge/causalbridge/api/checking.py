@@ -106,7 +106,7 @@ def crosscheck(
 def doctor(
     backends: Iterable[str | Backend] | str | None = None, python: Iterable[str] | str = ()
 ) -> Health:
-    """Each backend's version, whether it really works here, the mend if not, and its known faults."""
+    """Each backend's version, whether it works here, the mend if not, and its known faults."""
     return Health(examine(workers_for(backends, python)))
 
 

@@ -42,9 +42,11 @@ def serve() -> None:
 
     warnings.simplefilter("ignore")
     backend: Backend = wire.decode(json.loads(requests.readline()))
-    send(**_load(backend))
-    handlers = {(each.query.name, each.call): each for each in backend.handlers()}
+    greeting = _load(backend)
+    found = backend.handlers() if greeting["status"] == "answered" else []
+    handlers = {(each.query.name, each.call): each for each in found}
     gc.freeze()  # Else each full collection walks all that the library has loaded.
+    send(**greeting)
     deadline = Deadline(pulse=partial(write, PULSE))
     for line in requests:
         began, request, answers = process_time() - deadline.total, json.loads(line), []
@@ -102,14 +104,17 @@ def _is_misfit(backend: Backend, error: BaseException) -> bool:
 
 
 def _call(handler: Handler, subject: Any, query: Any) -> Any:
-    """Run the handler with integer names spelt as text, since some libraries take nothing else."""
-    nodes = subject.nodes if isinstance(subject, Graph) else ()
-    taken = set(nodes)
-    spelt: dict[Name, Name] = {n: fresh_name(f"node{n}", taken) for n in nodes if type(n) is int}
-    if spelt and (respelt := query.renamed(spelt)):
+    if (spelt := spelling(subject)) and (respelt := query.renamed(spelt)):
         answer = handler.run(subject.rename(spelt), respelt)
         return renamed(answer, {text: number for number, text in spelt.items()})
     return handler.run(subject, query)
+
+
+def spelling(subject: Any) -> dict[Name, Name]:
+    """The text that a handler gets for each integer name, as some libraries take nothing else."""
+    nodes = subject.nodes if isinstance(subject, Graph) else ()
+    taken = set(nodes)
+    return {name: fresh_name(f"node{name}", taken) for name in nodes if type(name) is int}
 
 
 def _summary(error: BaseException) -> str:

@@ -23,7 +23,12 @@ Status: TypeAlias = Literal["answered", "unsupported", "crashed", "timed_out", "
 
 _GRACE_SECONDS = 1.5  # For a worker to stop a call by itself, before it is killed.
 _DECODING_BYTES_A_SECOND = 5e6
-_QUIET = {"MPLBACKEND": "Agg", "TQDM_DISABLE": "1", "HF_HUB_OFFLINE": "1"}
+_SETTINGS = {
+    "MPLBACKEND": "Agg",
+    "TQDM_DISABLE": "1",
+    "HF_HUB_OFFLINE": "1",
+    "CAUSALBRIDGE_JIT": "never",  # Compiling would count against the library's time limit.
+}
 
 
 @dataclass(frozen=True)
@@ -110,7 +115,7 @@ class Worker:
             entry = "causalbridge.backends.server:serve"
             self._process = _Process(
                 interpreters.command(entry, self.python, [self.backend.calls]),
-                interpreters.environment(self.python) | _QUIET | seed,
+                interpreters.environment(self.python) | _SETTINGS | seed,
             )
         process, line = self._process, None
         try:

@@ -10,6 +10,8 @@ from causalbridge.crosscheck.fuzzing.cases import Case
 from causalbridge.crosscheck.fuzzing.faults import Finding
 from causalbridge.crosscheck.fuzzing.lanes import HANG_SECONDS
 from causalbridge.crosscheck.rows import native_row
+from causalbridge.graph.core import Graph
+from causalbridge.graph.edges import show
 
 # Every value goes in by `repr`, so no name can become code.
 _SCRIPT = """\
@@ -60,19 +62,30 @@ def script(backend: Backend, finding: Finding) -> str:
     )
     lines = (own or _through_the_handler(backend, row.call, case)).splitlines()
     imports = [line for line in lines if line.startswith(("import ", "from "))]
-    handler = next(h for h in backend.handlers(type(case.query)) if h.call == row.call)
-    subject, query = handler.restate(case.subject, case.query)
     hangs = row.status == "timed_out"
     return _SCRIPT.format(
         library=repr(f"{backend.distribution} {row.version}")[1:-1],
         finding=f"{row.outcome.upper()}: {row.call}, asked {case.query} of {case.graph}",
-        right=query.describe(native_row(subject, query).answer),
+        right=_right(backend, finding),
         why=row.witness or f"the question is sound and has that answer, but: {row.detail}",
         body=textwrap.indent("\n".join(line for line in lines if line not in imports), "    "),
         imports="\n".join(imports),
         seed=str(case.hash_seed),
         seconds=HANG_SECONDS if hangs else 60,
     )
+
+
+def _right(backend: Backend, finding: Finding) -> str:
+    """The whole right answer, under the definition by which the call was found at fault."""
+    case, row = finding.case, finding.row
+    handler = next(h for h in backend.handlers(type(case.query)) if h.call == row.call)
+    subject, query = handler.restate(case.subject, case.query)
+    if row.verdict == "incomplete" and query.judge(subject, row.answer).verdict == "wrong":
+        query = case.query
+    answer = native_row(subject, query).answer
+    if isinstance(answer, Graph):
+        return "; ".join(map(show, answer.edges)) or "no edges"
+    return query.describe(answer)
 
 
 def _through_the_handler(backend: Backend, call: str | None, case: Case) -> str:

@@ -29,7 +29,7 @@ def signature(case: Case, row: Row) -> Signature:
     text = "" if row.status == "timed_out" else row.witness or row.detail or ""
     for name in case.graph.nodes:
         if len(str(name)) > 2:
-            text = text.replace(str(name), "")
+            text = text.replace(str(name), "").replace(str(name).replace('"', r"\""), "")
     if isinstance(row.answer, Graph):  # Which marks were confused says which rule is at fault.
         gist = re.findall(r"no edge|<->|o->|o-o|o--|->|--", text)
     else:

@@ -10,6 +10,7 @@ from time import perf_counter, thread_time
 from typing import TypeAlias
 
 from causalbridge.backends.descriptors import Backend, Handler, Unsupported
+from causalbridge.backends.server import spelling
 from causalbridge.backends.worker import Job, Reply, Worker, shared_worker
 from causalbridge.crosscheck.fuzzing.cases import CHANGES, Case, Draw, random_case
 from causalbridge.crosscheck.fuzzing.faults import FAULTS, Finding, Signature, signature
@@ -204,6 +205,7 @@ class Lane:
 
         as_given, _ = trial.handler.restate(fault.case.subject, fault.case.query)
         case = shrink(replace(fault.case, subject=as_given), lambda c: signature(c, run(c)) == kind)
+        case = case.renamed(spelling(case.subject)) or case  # Its script has to make the same call.
         row = run(case, HANG_SECONDS)
         return replace(fault, case=case, row=row) if signature(case, row) == kind else fault
 

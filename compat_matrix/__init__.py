@@ -1,0 +1,1 @@
+"""What each version of each library answers rightly, measured. Run ``python -m compat_matrix``."""
