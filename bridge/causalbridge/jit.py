@@ -10,7 +10,7 @@ import threading
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from time import perf_counter
+from time import thread_time
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -18,7 +18,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # Seconds of interpreting that cost about as much as loading numba, and one more cached kernel.
-_FIRST_LOAD, _NEXT_LOAD = 0.3, 0.02
+_FIRST_LOAD, _NEXT_LOAD = 0.4, 0.02
 _STEPS_A_SECOND = 5e6
 
 _lock = threading.RLock()
@@ -28,28 +28,34 @@ _registered: set[FunctionType] = set()
 class Kernel(Generic[P, R]):
     """A hot loop. Call ``kernel.run(...)``, or ``kernel.sized(steps)(...)`` if one call is long."""
 
+    _spent_by_all = 0.0  # One load of numba serves every kernel.
+
     def __init__(self, function: Callable[P, R], *, lean: bool = False) -> None:
         self.function = function
         self.run: Callable[P, R] = self._interpret
         self._lean = lean
-        self._spent = 0.0
+        self._spent = self._foreseen = 0.0
 
     def sized(self, steps: float) -> Callable[P, R]:
         """The kernel, for a call that will take about `steps` turns of its inner loop."""
-        self._spent += steps / _STEPS_A_SECOND
+        self._foreseen = steps / _STEPS_A_SECOND
         return self.run
 
     def _interpret(self, *args: P.args, **kwargs: P.kwargs) -> R:
         mode = os.environ.get("CAUSALBRIDGE_JIT")
-        price = _NEXT_LOAD if "numba" in sys.modules else _FIRST_LOAD
-        if mode == "always" or (self._spent > price and mode != "never"):
+        foreseen, self._foreseen = self._foreseen, 0.0
+        repays = self._spent + foreseen > _NEXT_LOAD and (
+            "numba" in sys.modules or Kernel._spent_by_all + foreseen > _FIRST_LOAD
+        )
+        if mode == "always" or (repays and mode != "never"):
             with _lock:
                 if self.run == self._interpret:
                     self.run = _compile(self.function, args, self._lean)
             return self.run(*args, **kwargs)
-        began = perf_counter()
+        began = thread_time()  # Not the clock: a busy machine slows the loading just as much.
         result = self.function(*args, **kwargs)
-        self._spent += perf_counter() - began
+        self._spent += (seconds := thread_time() - began)
+        Kernel._spent_by_all += seconds
         return result
 
 

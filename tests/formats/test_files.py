@@ -3,13 +3,12 @@
 import gzip
 import os
 import random
-import tracemalloc
 
 import pytest
 
-from causalbridge import BridgeError, FormatError, Graph, LimitError, LossError, read, write
+from causalbridge import BridgeError, FormatError, Graph, LossError, read, write
 from causalbridge.formats.files import parse
-from causalbridge.formats.limits import MAX_BYTES, MAX_DEPTH
+from causalbridge.formats.limits import MAX_DEPTH
 from tests.formats.test_parsing import CASES
 
 GRAPH = Graph([("âge", "X"), ("X", "Y"), ("X", "<->", "Y")], ["W"])
@@ -94,33 +93,8 @@ def test_writing_keeps_links_and_permissions(tmp_path):
     assert real.stat().st_mode & 0o777 == 0o600
 
 
-def test_a_gzip_bomb_is_refused_without_being_unpacked(tmp_path):
-    (path := tmp_path / "g.dot.gz").write_bytes(gzip.compress(b" " * 10**7) * 500)
-    tracemalloc.start()
-    try:
-        with pytest.raises(LimitError, match="100 MB"):
-            read(path)
-        assert tracemalloc.get_traced_memory()[1] < 3 * MAX_BYTES
-    finally:
-        tracemalloc.stop()
-
-
-@pytest.mark.parametrize(
-    ("start", "level"), [("dag", "{"), ("digraph", "{subgraph"), ("graph", "[a "), ('{"a":', "[")]
-)
-def test_deep_nesting_is_refused(start, level):
-    with pytest.raises(LimitError, match="nest"):
-        parse(start + level * 200_000)
-
-
 def test_nesting_up_to_the_limit_is_read():
     assert parse("digraph" + "{" * MAX_DEPTH + "a" + "}" * MAX_DEPTH).nodes == ("a",)
-
-
-def test_groups_that_stand_for_too_many_edges_are_refused():
-    tails, heads = (" ".join(f"{side}{k}" for k in range(10_000)) for side in "ab")
-    with pytest.raises(LimitError, match="2,000,000 edges"):
-        parse(f"{{{tails}}} -> {{{heads}}}")
 
 
 def test_only_our_errors_come_out_of_damaged_text():

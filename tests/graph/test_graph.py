@@ -1,12 +1,15 @@
 import copy
 import pickle
+import random
 import threading
+from itertools import combinations
 
 import numpy as np
 import pytest
 
 import causalbridge as cb
 from causalbridge import Graph
+from tests.support.brute_force import Definitions, subsets
 
 
 @pytest.mark.parametrize(
@@ -144,3 +147,29 @@ def test_threads_can_share_a_graph():
     for thread in threads:
         thread.join()
     assert answers == {s: [k > s for k in range(300) if k != s] for s in (10, 100, 200)}
+
+
+def test_a_mag_is_accepted_exactly_if_ancestral_and_maximal():
+    rng, verdicts = random.Random(0), set()
+    for _ in range(1500):
+        nodes = rng.sample(range(5), 5)
+        marks = {pair: rng.choice(["->", "<->", "<->", ""]) for pair in combinations(nodes, 2)}
+        admg = Graph([(a, mark, b) for (a, b), mark in marks.items() if mark], range(5))
+        truth = Definitions.of(admg)
+        if any(b in truth.descendants([a]) for (a, b), mark in marks.items() if mark == "<->"):
+            verdict = "is an ancestor of"
+        elif all(
+            any(truth.separated([a], [b], z) for z in subsets(set(nodes) - {a, b}))
+            for (a, b), mark in marks.items()
+            if not mark
+        ):
+            verdict = ""
+        else:
+            verdict = "no set separates"
+        verdicts.add(verdict)
+        if verdict:
+            with pytest.raises(cb.GraphError, match="not a valid MAG"):
+                admg.replace(kind="mag")
+        else:
+            assert admg.replace(kind="mag").kind == "mag"
+    assert len(verdicts) == 3

@@ -65,5 +65,5 @@ def require_lossless(original: Graph, returned: Graph, target: str) -> None:
 def loss_error(target: str, lost: str) -> LossError:
     return LossError(
         f"Converting to {target} would lose {lost}. "
-        "Choose another target, or pass allow_loss=True to accept that."
+        "Choose another target, or accept that with allow_loss=True (--allow-loss in a command)."
     )

@@ -9,6 +9,8 @@ from causalbridge.graph.core import Graph
 
 def from_networkx(g: Any) -> Graph:
     """The graph that `g` holds. An edge with no "mark" is directed, or undirected if `g` is."""
+    if not hasattr(g, "is_directed"):
+        raise GraphError(f"A {type(g).__name__} is no graph. Give networkx's graph itself.")
     plain = "->" if g.is_directed() else "--"
     edges = [(a, data.get("mark", plain), b) for a, b, data in g.edges(data=True)]
     arrows = {(a, b) for a, mark, b in edges if mark == "->" and a != b}

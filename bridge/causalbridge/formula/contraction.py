@@ -80,8 +80,9 @@ class Factors:
             if (other[2] > _MOST_HELD, other[1]) < (peak > _MOST_HELD, work):
                 order, work, peak = other
         if peak > _MOST_HELD:
+            at_least = "at least " if peak > 2.0**HOPELESS else ""
             raise LimitError(
-                f"The exact sum would hold {'at least ' * (peak > 2.0**HOPELESS)}{peak:.3g} cells "
+                f"The exact sum would hold {at_least}{peak:.3g} cells "
                 f"at once ({peak / 2**27:.3g} GiB), and the limit is {_MOST_HELD // 2**27} GiB. "
                 "Ask about fewer variables, or merge some of their states."
             )

@@ -64,7 +64,7 @@ class Derivation:
     steps: tuple[Step, ...]
 
     def __init__(self, start: Formula, steps: Iterable[Step | tuple[Any, ...]] = ()) -> None:
-        made = tuple(step if isinstance(step, Step) else Step(*step) for step in steps)
+        made = tuple(map(_as_step, steps if isinstance(steps, Iterable) else [steps]))
         vars(self).update(start=as_formula(start), steps=made)
 
     @staticmethod
@@ -124,3 +124,9 @@ class Derivation:
 
     def _repr_latex_(self) -> str:
         return self.to_latex()
+
+
+def _as_step(step: Any) -> Step:
+    if isinstance(step, Step):
+        return step
+    return Step(*step) if isinstance(step, tuple | list) else Step(step)

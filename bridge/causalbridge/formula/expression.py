@@ -262,7 +262,10 @@ def product(factors: Iterable[Formula]) -> Formula:
     """The flat product, or the factor itself if there is only one."""
     flat: list[Formula] = []
     for factor in factors:
-        flat += factor.factors if isinstance(factor, Product) else (factor,)
+        if type(factor) is Product:
+            flat += factor.factors
+        else:
+            flat.append(factor)
     return flat[0] if len(flat) == 1 else Product(tuple(flat))
 
 

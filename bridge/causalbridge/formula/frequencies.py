@@ -29,7 +29,7 @@ class Frequencies(Source):
         self.codes: dict[Name, Codes] = {}
         self.states: dict[Name, list[Any]] = {}
         for node in dict.fromkeys(nodes):
-            self.codes[node], self.states[node] = _encode(_column(data, labels, node), node)
+            self.codes[node], self.states[node] = encode(_column(data, labels, node), node)
         rows = max(map(len, self.codes.values()), default=1)
         self.weights = (
             np.ones(rows) if weights is None else _weights(_column(data, labels, weights))
@@ -97,11 +97,15 @@ def _column(data: Any, labels: Mapping[str, list[Any]], name: Any) -> pd.Series:
     return column if isinstance(column, pd.Series) else pd.Series(np.asarray(column), name=name)
 
 
-def _encode(column: pd.Series, node: Name) -> tuple[Codes, list[Any]]:
+def encode(column: pd.Series, node: Name) -> tuple[Codes, list[Any]]:
+    """The place of each row's state, and the states."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes, states = column.cat.codes.to_numpy(np.intp), column.cat.categories
     else:
-        codes, states = pd.factorize(column)
+        try:
+            codes, states = pd.factorize(column)
+        except TypeError as error:
+            raise DataError(f"The column {node!r} needs one state in each cell: {error}.") from None
     if missing := np.count_nonzero(codes < 0):
         raise DataError(
             f"The column {node!r} is missing in {missing:,} of {len(codes):,} rows. "
@@ -116,4 +120,5 @@ def _weights(column: pd.Series) -> NDArray[np.float64]:
         raise DataError(
             f"The weights in {column.name!r} must be finite numbers, none below zero. Mend them."
         )
-    return weights
+    # Scaling by a power of two is exact, and then no sum overflows.
+    return np.asarray(np.ldexp(weights, -np.frexp(weights.max(initial=0))[1]))

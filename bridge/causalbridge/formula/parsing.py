@@ -32,7 +32,7 @@ _DO = re.compile(r"(?i:do)\s*\(")
 _ONE = re.compile(r"1\b")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _RULE = r"(?:by +)?(?:rule *(?P<rule>\d+)|(?P<algebra>algebra))"
-_LABEL = re.compile(rf"[ \t,;(\[]*{_RULE}[ \t.)\]]*", re.IGNORECASE)
+_LABEL = re.compile(rf"[ \t]*+[ \t,;(\[]{{0,20}}+{_RULE}[ \t.)\]]*", re.IGNORECASE)
 _COMMENT = re.compile(rf"[^\S\n]*#[ \t#]*(?P<all>(?:{_RULE}[ :,.]*)?(?P<note>.*))", re.IGNORECASE)
 _ANOTHER_RULE = re.compile(r"(and|then|&|\+)? *(rule *)?\d", re.IGNORECASE)
 

@@ -46,7 +46,7 @@ def simplify(formula: Formula, most_factors: float = inf) -> Formula:
     """
     if isinstance(formula, Term):
         return formula
-    parts = [simplify(part, most_factors) for part in formula.parts]
+    parts = [part if type(part) is Term else simplify(part, most_factors) for part in formula.parts]
     if isinstance(formula, Sum):
         body = factors_of(parts[0])
         return _sum(formula.over, body) if len(body) <= most_factors else formula.with_parts(parts)
@@ -61,7 +61,7 @@ def simplify(formula: Formula, most_factors: float = inf) -> Formula:
 
 def _cancel(factors: Sequence[Formula]) -> Formula:
     """The product of `factors`. Ratios stay apart, so that a zero can still excuse one of them."""
-    if not any(isinstance(factor, Ratio) for factor in factors):
+    if Ratio not in map(type, factors):
         return product(factors)
     sides = [f.parts if isinstance(f, Ratio) else (f, ONE) for f in factors]
     fractions = [(list(factors_of(above)), list(factors_of(below))) for above, below in sides]
@@ -113,7 +113,7 @@ def _holders(over: Variables, factors: Sequence[Formula]) -> dict[Variable, set[
     """The places of the factors in which each variable is free."""
     holders: dict[Variable, set[int]] = {variable: set() for variable in over}
     for place, factor in enumerate(factors):
-        for variable in factor.free:
+        for variable in factor.variables if type(factor) is Term else factor.free:
             if variable in holders:
                 holders[variable].add(place)
     return holders
@@ -121,13 +121,14 @@ def _holders(over: Variables, factors: Sequence[Formula]) -> dict[Variable, set[
 
 def _joint(factors: list[Formula]) -> Term | None:
     """The one probability that one or two `factors` make by the chain rule, if they do."""
-    match factors:
-        case [Term() as only]:
-            return only
-        case [Term() as a, Term() as b] if set(a.do) == set(b.do):
-            for first, second in ((a, b), (b, a)):
-                if set(second.given) == {*first.outcome, *first.given}:
-                    return Term(first.outcome + second.outcome, first.given, first.do)
+    a, b = factors[0], factors[-1]
+    if type(a) is not Term or type(b) is not Term:
+        return None
+    if len(factors) == 1:
+        return a
+    first, second = (a, b) if len(a.given) < len(b.given) else (b, a)
+    if set(second.given) == {*first.outcome, *first.given} and set(a.do) == set(b.do):
+        return Term(first.outcome + second.outcome, first.given, first.do)
     return None
 
 
@@ -153,8 +154,9 @@ def _split(factors: dict[int, Formula], holders: dict[Variable, set[int]]) -> Fo
         return place
 
     for places in holders.values():
-        for place in places:
-            leader[find(place)] = find(next(iter(places)))
+        roots = [*map(find, places)] if len(places) > 1 else []
+        for root in roots:
+            leader[root] = roots[0]
     groups: dict[int | None, tuple[list[Variable], list[Formula]]] = {}
     for place in sorted(factors):
         groups.setdefault(find(place), ([], []))[1].append(factors[place])

@@ -309,7 +309,8 @@ class Graph:
         return [tuple(edges) for edges in at.values()]
 
     def _run(self, node: Name, run: int) -> tuple[Name, ...]:
-        return tuple(map(self.nodes.__getitem__, self.flat.run(self.flat.place(node), run)))
+        flat, nodes = self.flat, self.nodes
+        return tuple([nodes[other] for other in flat.run(flat.place(node), run)])
 
     def _without(self, gone: Collection[Name], edges: Iterable[Sequence[Any]]) -> Graph:
         return self.replace(

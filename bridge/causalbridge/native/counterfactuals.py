@@ -138,7 +138,7 @@ def _share(low: float, high: float, whole: float) -> Interval | None:
 
 def _binary(network: Network, named: Any, argument: str) -> tuple[Name, State, State]:
     """The node, the state that counts as present, and the other."""
-    is_single = isinstance(named, Collection) and is_collection(named) and len(named) == 1
+    is_single = is_collection(named) and isinstance(named, Collection) and len(named) == 1
     node = next(iter(named)) if is_single else named
     network.mechanism(node)
     states = network.states.get(node, ())

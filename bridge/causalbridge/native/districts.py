@@ -17,7 +17,7 @@ Nodes: TypeAlias = set[int]
 class Projection:
     """The graph of `flat` as seen when the `latents` are hidden. Nodes are places in `flat`."""
 
-    def __init__(self, flat: Flat, latents: Container[Name]) -> None:
+    def __init__(self, flat: Flat, latents: Collection[Name]) -> None:
         self.flat, self.latents = flat, latents
 
     def places(self, names: Iterable[Name]) -> list[int]:
@@ -25,7 +25,7 @@ class Projection:
 
     def observed(self, nodes: Iterable[int]) -> list[int]:
         names, latents = self.flat.names, self.latents
-        return [node for node in nodes if names[node] not in latents]
+        return [node for node in nodes if names[node] not in latents] if latents else list(nodes)
 
     def parents(self, nodes: Nodes) -> Nodes:
         """The parents of `nodes` that are not among them."""
@@ -53,14 +53,14 @@ class Projection:
         found, queue, passed = {seed}, [seed], set()
         for node in queue:
             slot = RUNS * node
-            for parent in adjacent[start[slot] : start[slot + SIBLINGS]]:
+            for parent in adjacent[start[slot] : start[slot + SIBLINGS]] if latents else ():
                 if names[parent] in latents and parent not in found:
                     found.add(parent)
                     queue.append(parent)
-            last = RUNS if names[node] in latents else CHILDREN
+            last = RUNS if latents and names[node] in latents else CHILDREN
             ahead = adjacent[start[slot + SIBLINGS] : start[slot + last]]
             for other in ahead:  # Onwards through hidden nodes, to the first observed ones.
-                if other not in within or other in found:
+                if other in found or other not in within:
                     continue
                 if names[other] not in latents:
                     found.add(other)
@@ -75,15 +75,18 @@ class Projection:
         start, slot = self.flat.start, RUNS * node
         if start[slot + SIBLINGS] < start[slot + CHILDREN]:
             return False
+        if not self.latents:
+            return True
         parents = self.flat.adjacent[start[slot] : start[slot + SIBLINGS]]
-        return not self.latents or len(self.observed([node, *parents])) > len(parents)
+        return len(self.observed([node, *parents])) > len(parents)
 
     def districts(self, seeds: Iterable[int], within: Container[int]) -> Iterator[Nodes]:
         """The district of each seed that lies `within`, once each."""
         seen: Nodes = set()
         for seed in seeds:
             if seed in within and seed not in seen:
-                seen |= (district := self.district(seed, within))
+                district = {seed} if self.unconfounded(seed) else self.district(seed, within)
+                seen |= district
                 yield district
 
     def narrow(self, target: Nodes, district: Nodes) -> tuple[list[Nodes], bool]:

@@ -10,6 +10,7 @@ import pandas as pd
 from causalbridge.errors import DataError, QueryError, require_choice
 from causalbridge.formats.tables import as_table, find_columns, select_columns
 from causalbridge.formula.contraction import require_room
+from causalbridge.formula.frequencies import encode
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, braces
 from causalbridge.network.building import in_order
@@ -40,7 +41,7 @@ def fit(graph: Graph, data: Any, kind: str | None, prior: float) -> Network:
             raise DataError(f"{node!r} is missing in {missing:,} rows. Fill or drop those rows.")
     nodes = progress(graph.nodes, "Fitting")
     if (kind or _kind(table)) == "discrete":
-        coded = {node: _coded(table[node]) for node in graph.nodes}
+        coded = {node: _coded(node, table[node]) for node in graph.nodes}
         tables = {n: _table(n, graph.parents(n), coded, float(prior)) for n in nodes}
         return Network.on(graph, tables)
     if prior:
@@ -65,13 +66,11 @@ def _kind(table: pd.DataFrame) -> str:
     return "linear" if continuous else "discrete"
 
 
-def _coded(column: pd.Series) -> Coded:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.codes.to_numpy(), column.cat.categories.tolist()
-    codes, found = pd.factorize(column)
-    states = in_order(found.tolist())
+def _coded(node: Name, column: pd.Series) -> Coded:
+    codes, found = encode(column, node)
+    states = found if isinstance(column.dtype, pd.CategoricalDtype) else in_order(found)
     place = {state: k for k, state in enumerate(states)}
-    return np.array([place[state] for state in found.tolist()])[codes], states
+    return np.array([place[state] for state in found])[codes], states
 
 
 def _table(

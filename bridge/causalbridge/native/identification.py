@@ -90,12 +90,12 @@ class Identification:
         return content | {"derivation": derivation and derivation.to_list()} if proof else content
 
     def to_latex(self, proof: bool = False) -> str:
-        """The equation, or with `proof` the derivation. A hedge follows as comments."""
+        """The equation, or with `proof` the derivation. Why there is none follows as comments."""
         if proof and self.derivation:
             return self.derivation.to_latex()
         if self.formula:
             return Derivation(self.effect, [Step(self.formula)]).equation(LATEX)
-        comments = [f"% {line}" for line in str(self.hedge or "").splitlines()]
+        comments = [f"% {line}" for line in repr(self).splitlines()[bool(self.hedge) :]]
         return "\n".join([rf"{self.effect.to_latex()} \text{{ is not identifiable}}", *comments])
 
     def __bool__(self) -> bool:

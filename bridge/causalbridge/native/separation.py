@@ -2,7 +2,7 @@
 
 import struct
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 from operator import itemgetter, not_
 from typing import Any, NamedTuple
@@ -30,7 +30,7 @@ def d_separated(graph: Graph, x: Names, y: Names, given: Names = ()) -> bool:
     return graph.flat.search(separators.passes, SEPARATION, x, y, given) is not None
 
 
-def d_separated_many(graph: Graph, queries: Iterable[tuple[Names, Names, Names]]) -> list[bool]:
+def d_separated_many(graph: Graph, queries: Any) -> list[bool]:
     """`d_separated` for each (x, y, given). Plain queries cross into the kernel together."""
     queries = list(queries) if is_collection(queries) else [queries]
     if (answers := _plain_queries(graph, queries)) is not None:

@@ -13,7 +13,7 @@ from causalbridge.errors import GraphError, LimitError, did_you_mean
 from causalbridge.formula.contraction import require_room
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, as_name
-from causalbridge.network.mechanisms import Linear, State, Table, plain, setting
+from causalbridge.network.mechanisms import Linear, State, Table, as_states, setting
 
 _MOST_CALLS = 2**22  # Of one function, to make its table.
 
@@ -25,6 +25,7 @@ def from_tables(tables: Mapping[Any, Any], states: States) -> dict[Name, Table]:
     made: dict[Name, Table] = {}
     for node in _causal_order({node: parents for node, (parents, _) in families.items()}):
         parents, body = families[node]
+        body = _by_label(body, parents)
         axes = [made[parent].states for parent in parents]
         if isinstance(body, Mapping):
             rows: list[Any] = _rows(node, parents, axes, body) if parents else [body]
@@ -61,8 +62,9 @@ def from_functions(
                 f"The parents of {node!r} have {calls:,} settings, and the limit is "
                 f"{_MOST_CALLS:,}. Split its function into steps with fewer parents each."
             )
-        values = [plain(function(*row)) for row in product(*axes)]
-        own = {state: k for k, state in enumerate(states.get(node) or in_order(values))}
+        values = as_states([function(*row) for row in product(*axes)])
+        listed = states.get(node) or in_order(values)
+        own = {state: k for k, state in enumerate(listed)}
         for value in (value for value in values if value not in own):
             raise GraphError(f"The function of {node!r} gives {value!r}. Add that to its states.")
         require_room(calls * len(own), len(parents) + 1)
@@ -134,6 +136,17 @@ def _families(
     return families
 
 
+def _by_label(body: Any, parents: Sequence[Name] = ()) -> Any:
+    """A Series or DataFrame as dicts. As an array it would lose which number is which state's."""
+    if not hasattr(body, "to_dict"):
+        return body
+    if not body.index.is_unique or not getattr(body, "columns", body.index).is_unique:
+        raise GraphError("A table gives two rows or columns one label. Label each with its state.")
+    if len(parents) > 1 and set(body.index.names) == set(parents):
+        body = body.reorder_levels(list(parents))
+    return body.to_dict("index") if body.ndim == 2 else body.to_dict()
+
+
 def _rows(
     node: Name, parents: Sequence[Name], axes: Sequence[Sequence[State]], body: Mapping[Any, Any]
 ) -> list[Any]:
@@ -143,7 +156,7 @@ def _rows(
         if key not in body:
             where = setting(dict(zip(parents, row, strict=True)))
             raise GraphError(f"The table of {node!r} has no row for {where}. Add the key {key!r}.")
-        rows.append(body[key])
+        rows.append(_by_label(body[key]))
     if len(body) > len(rows):
         raise GraphError(
             f"The table of {node!r} has {len(body)} rows for {len(rows)} settings of its parents. "

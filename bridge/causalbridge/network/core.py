@@ -90,7 +90,8 @@ class Network:
         tables
             Each key is a node, or a tuple of a node and then its parents. Each value is an array
             with an axis for each parent and last one for the node, or else a dict from the parents'
-            states to a row. A row is a list, or a dict from state to probability.
+            states to a row. A row is a list, or a dict from state to probability. A Series is
+            such a dict, and a DataFrame has a row for each setting of the parents.
         states
             The states of nodes whose rows do not name them. By default 0, 1, ...
 

@@ -13,8 +13,9 @@ from causalbridge.cli import common
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, help="a graph in any format, or a network")
-    parser.add_argument("target", type=Path, nargs="?", help="the file to write; by default, print")
-    parser.add_argument("-o", "--output", type=Path, help="the same as the target")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("target", type=Path, nargs="?", help="the file to write; by default, print")
+    where.add_argument("-o", "--output", type=Path, help="the same as the target")
     parser.add_argument(
         "--to", metavar="FORMAT", help="dagitty, dot, gml, tetrad, csv, json or bif"
     )
