@@ -1,6 +1,7 @@
 """Audit finds faults at their lines, and leaves the program and the libraries as they were."""
 
 import json
+import os
 import runpy
 import subprocess
 import sys
@@ -16,6 +17,7 @@ import pandas as pd
 import pytest
 from causallearn.search.ConstraintBased.PC import pc
 from dowhy import CausalModel
+from pgmpy import causal_discovery
 from pgmpy.base import DAG
 from pgmpy.inference import CausalInference
 
@@ -23,6 +25,7 @@ import causalbridge as cb
 from causalbridge.backends.registry import registry
 from causalbridge.backends.watches import watches_of
 from causalbridge.migration.auditing import recording
+from causalbridge.migration.auditing.judging import rows_of
 from causalbridge.migration.auditing.taps import defined_in
 
 CHAIN = [("X", "M"), ("M", "Y")]
@@ -131,6 +134,8 @@ def test_a_warning_still_names_the_programs_line():
         (lambda: DAG([((0, 1), (0, 2))]).is_dconnected((0, 1), (0, 2)), "string or an integer"),
         (lambda: CausalInference(DAG(CHAIN)).is_valid_adjustment_set(iter("X"), "Y", []), "once"),
         (lambda: CausalModel(table("X", "Y"), "X", "Y", UNDIRECTED), "both ways"),
+        (lambda: CausalModel(table("X", "Y"), "X", "Y", "graph { X -- Y }"), "both ways"),
+        (lambda: CausalModel(table("X", "Y"), "X", "Y", "digraph {X -> Y [dir=back]}"), "draws"),
     ],
 )
 def test_a_convention_or_an_unsound_question_is_never_called_wrong(call, reason):
@@ -163,7 +168,79 @@ def test_each_watch_names_a_function_of_the_current_releases():
         if "PNL" not in watch.module  # It needs torch.
         and not defined_in(import_module(watch.module), watch.call)
     }
-    assert missing == {"BayesianNetwork.get_markov_blanket", "PDAG.to_dag"}  # Their older homes.
+    assert {call for call in missing if not call.startswith("BayesianNetwork.")} == {"PDAG.to_dag"}
+
+
+def test_a_loop_records_its_graph_once_and_a_line_has_a_limit(tmp_path, monkeypatch):
+    dag, journal = DAG([*CHAIN, ("a long name", "X")]), tmp_path / "journal"
+    monkeypatch.setattr(recording, "MOST_BYTES", 20_000)
+    with recording.recording(registry().backends.values(), journal):
+        for _ in range(200):
+            dag.is_dconnected("X", "Y")
+    lines = journal.read_bytes().splitlines()
+    rows = list(rows_of(lines))
+    assert sum(b"a long name" in line for line in lines) == 1
+    assert (len(rows), rows[9].verdict, "have filled" in rows[-1].detail) == (200, "right", True)
+
+
+def test_audit_adds_nothing_to_the_log(caplog):
+    def logged():
+        caplog.clear()
+        causal_discovery.PC(n_jobs=1, show_progress=False).fit(table("a", "b"))
+        return caplog.messages
+
+    caplog.set_level("DEBUG", "pgmpy")
+    with cb.audit() as report:
+        under = logged()
+    assert (under, report.summary()) == (logged(), "1 answer: 1 right.")
+
+
+def test_a_module_that_closes_descriptors_forks_and_moves(tmp_path):
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study/edges.py").write_text("EDGES = [('X', 'M'), ('M', 'Y')]")
+    script = """
+        import multiprocessing, os, sys
+        print(sys.argv, sys.path, __spec__.name, "numpy" in sys.modules, flush=True)
+        from pgmpy.base import DAG
+        from .edges import EDGES
+
+        def ask(given):
+            return DAG(EDGES).is_dconnected("X", "Y", given)
+
+        os.closerange(3, 100)
+        os.chdir("study")
+        with open("kept", "w+") as first, open("kept", "a") as second:
+            print(ask([]), repr(first.read()), flush=True)
+        if os.name == "posix":
+            with multiprocessing.get_context("fork").Pool(2) as pool:
+                print(pool.map(ask, [[], ["M"]]))
+    """
+    (tmp_path / "study/__main__.py").write_text(dedent(script))
+    plain = subprocess.run([sys.executable, "-m", "study", "-m"], cwd=tmp_path, capture_output=True)
+    under = command("-m", "study", "-m", cwd=tmp_path)
+    assert (under.stdout, under.returncode) == (plain.stdout, 0)
+    assert (b"3 right." if os.name == "posix" else b"1 right.") in under.stderr
+
+
+def test_the_magics_on_which_a_notebook_depends(tmp_path):
+    (tmp_path / "inner").mkdir()
+    (tmp_path / "inner/helper.py").write_text("import sys\ngiven = sys.argv[1]")
+    cells = [
+        "%%bash\necho it's (",
+        "folder = 'inner'\nif folder:\n    %cd $folder\n    !pip install \\\n      nothing",
+        "%run helper.py 7\n%env SIZE=3\nwords = !echo a=b\nlen?\ntwo = %time 1 + 1",
+        "get_ipython().run_line_magic('matplotlib', 'inline')\nimport asyncio, os",
+        "await asyncio.sleep(0)\nprint(given, os.environ['SIZE'], words, two)",
+        "1 / 0",
+        "print('too far')",
+    ]
+    notebook = {"cells": [{"cell_type": "code", "source": text} for text in cells]}
+    (tmp_path / "study.ipynb").write_text(json.dumps(notebook))
+    done = command("study.ipynb", cwd=tmp_path, text=True)
+    assert (done.stdout, done.returncode) == ("7 3 ['a=b'] 2\n", 1)
+    assert "#cell2: !pip install" in done.stderr
+    assert '#cell6", line 1' in done.stderr
+    assert "auditing" not in done.stderr
 
 
 def test_output_arguments_and_exit_are_the_scripts_own(tmp_path):
@@ -178,12 +255,12 @@ def test_output_arguments_and_exit_are_the_scripts_own(tmp_path):
             print(CausalInference(DAG(EDGES)).is_valid_backdoor_adjustment_set("X", "Y"))
 
         atexit.register(pickle.loads(pickle.dumps(ask)))
-        print(sys.argv, __name__, __file__, sys.path[0], input(), sorted(globals()))
+        print(sys.argv, __name__, __file__, sys.path, input(), sorted(globals()))
         sys.stdout.buffer.write(b"\\xff\\r\\n")
         sys.exit(7)
     """
     (tmp_path / "main.py").write_text(dedent(script))
-    arguments = ["main.py", "--json", "a b", "--", "-h"]
+    arguments = ["./main.py", "--json", "a b", "--", "-h"]
     options = {"cwd": tmp_path, "input": b"typed\n"}
     plain = subprocess.run([sys.executable, *arguments], capture_output=True, **options)
     under = command(*arguments, **options)

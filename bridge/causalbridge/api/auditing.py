@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from causalbridge.backends.registry import registry
+from causalbridge.migration.auditing.journal import whole_lines
 from causalbridge.migration.auditing.judging import rows_of
-from causalbridge.migration.auditing.launching import Launch, whole_lines
+from causalbridge.migration.auditing.launching import Launch
 from causalbridge.migration.auditing.recording import recording
 from causalbridge.progress import progress
 from causalbridge.report.audits import Audit
@@ -24,12 +25,13 @@ def audit() -> Iterator[Audit]:
     """
     report = Audit()
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "journal")
-        with path.open("ab", buffering=0) as journal, path.open("rb") as lines:
-            try:
-                with recording(registry().backends.values(), journal):
-                    yield report
-            finally:
+        journal = Path(folder, "journal")
+        journal.touch()
+        try:
+            with recording(registry().backends.values(), journal):
+                yield report
+        finally:
+            with journal.open("rb") as lines:
                 report.rows += progress(rows_of(whole_lines(lines)), "answers")
 
 
@@ -38,6 +40,7 @@ def audit_program(
     arguments: Sequence[str] = (),
     *,
     python: str | None = None,
+    as_module: bool = False,
     **streams: Any,
 ) -> Audit:
     """Run a script or a notebook unchanged, in a process of its own, and judge its calls.
@@ -48,10 +51,12 @@ def audit_program(
         What to run.
     python
         Another interpreter, whose libraries it is then to use.
+    as_module
+        Whether `program` names a module, as after ``python -m``.
     **streams
         `stdin`, `stdout` and `stderr`, as `subprocess.Popen` takes them.
     """
-    report, launch = Audit(), Launch(Path(program), arguments, python, **streams)
+    report, launch = Audit(), Launch(program, arguments, python, as_module=as_module, **streams)
     lines = iter(launch)
     try:
         for row in rows_of(lines):

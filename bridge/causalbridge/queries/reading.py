@@ -1,4 +1,4 @@
-"""Did a library read a graph's text as it is written?"""
+"""Did a library read, write or convert a graph as it is?"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from causalbridge.graph.edges import show
 from causalbridge.graph.names import Name, braces, ordered
 from causalbridge.queries.base import RIGHT, Judgement, Query, describe, wrong
 
-_CONSEQUENCE = "Its later answers are about another graph"
+_CONSEQUENCE = "Later answers are about another graph"
 
 
 class Reading(NamedTuple):
@@ -50,7 +50,8 @@ class AsWritten(Query[Graph, Reading]):
             for a, b in arrows
             if (a, "->", b) not in written and added.get(a) not in pairs
         ]
-        hidden = () if answer.latents is None else ordered(subject.latents - answer.latents)
+        latents = subject.latents.union(name for name in added if added[name] in pairs)
+        hidden = () if answer.latents is None else ordered(latents - answer.latents)
         faults = {"drops": lost, "invents": invented, "takes as observed": list(hidden)}
         said = " and ".join(f"{verb} {describe(parts)}" for verb, parts in faults.items() if parts)
         return wrong(f"it {said}. {_CONSEQUENCE}") if said else RIGHT

@@ -27,7 +27,7 @@ class Audit:
         return [row for row in self.rows if row.failed]
 
     def to_dict(self) -> dict[str, Any]:
-        rows = [row.to_dict() | {"query": row.query or None} for row in self.rows]
+        rows = [{"right": None} | row.to_dict() | {"query": row.query or None} for row in self.rows]
         return {"summary": self.summary(), "exit_status": self.status, "rows": rows}
 
     def summary(self) -> str:

@@ -5,7 +5,9 @@ from typing import Any
 
 import causalbridge as cb
 from causalbridge.plugin import Claim, Unsupported, Watching, no_query, watches
+from causalbridge.queries.dependence import IndependenceTest
 from causalbridge.queries.discovery import FCI, GES, PC, DirectLiNGAM, Discovery, ICALiNGAM
+from causalbridge.queries.oracle import OracleFCI, OraclePC
 
 _SEARCHES, _OURS = "causallearn.search", "causalbridge_causallearn.dropin"
 _TESTS = {
@@ -21,24 +23,38 @@ def _table(data: Any, call: Any) -> Any:
     import numpy as np
     import pandas as pd
 
-    names = getattr(call, "node_names", None) or [f"X{k + 1}" for k in range(data.shape[1])]
-    return pd.DataFrame(np.asarray(data), columns=list(names))
+    names = getattr(call, "node_names", None)
+    names = [f"X{k + 1}" for k in range(data.shape[1])] if names is None else list(names)
+    return pd.DataFrame(np.asarray(data), columns=names)
 
 
 def _testing(call: Any, test: Any, table: Any) -> dict[str, Any]:
     """The settings that `pc` and `fci` share."""
+    if test not in _TESTS or call.kwargs.keys() - {"cache_path", "node_names"}:
+        raise Unsupported("only Fisher-z, chi-square and G-squared, as they come, are compared")
+    return {"alpha": call.alpha, "test": _TESTS[test], "knowledge": _knowledge(call, table)}
+
+
+def _knowledge(call: Any, table: Any) -> cb.Knowledge | None:
     from causallearn.graph.GraphNode import GraphNode
 
-    if test not in _TESTS or call.kwargs:
-        raise Unsupported("only Fisher-z, chi-square and G-squared, as they come, are compared")
-    settings = {"alpha": call.alpha, "test": _TESTS[test]}
-    if known := call.background_knowledge:
-        pairs = {pair: [*map(GraphNode, pair)] for pair in permutations(table.columns, 2)}
-        settings["knowledge"] = cb.Knowledge(
-            [pair for pair, nodes in pairs.items() if known.is_required(*nodes)],
-            [pair for pair, nodes in pairs.items() if known.is_forbidden(*nodes)],
-        )
-    return settings
+    if not (known := call.background_knowledge):
+        return None
+    pairs = {pair: [*map(GraphNode, pair)] for pair in permutations(table.columns, 2)}
+    return cb.Knowledge(
+        [pair for pair, nodes in pairs.items() if known.is_required(*nodes)],
+        [pair for pair, nodes in pairs.items() if known.is_forbidden(*nodes)],
+    )
+
+
+def _on_oracle(call: Any, table: Any, query: Any, kind: Any = None) -> Watching:
+    """The true DAG numbers the columns first. Its other nodes are latent."""
+    dag, names = call.kwargs["true_dag"], list(table.columns)
+    truth = cb.Graph(list(dag.edges), list(dag), latents=set(dag) - set(range(len(names))))
+    found = yield truth.rename(dict(enumerate(names)))
+    marks = (found[0] if kind else found.G).graph
+    asked = query(knowledge=_knowledge(call, table))
+    yield Claim.of_graph(asked, lambda: cb.from_matrix(marks, "causal-learn", names, kind))
 
 
 def _claim(query: Any, table: Any, matrix: Any, *how: Any) -> Claim:
@@ -50,22 +66,29 @@ def _claim(query: Any, table: Any, matrix: Any, *how: Any) -> Claim:
 
 @watches(f"{_SEARCHES}.ConstraintBased.PC:pc", f"{_OURS}.pc:pc")
 def pc(call: Any) -> Watching:
-    priority = _PRIORITIES.get(
-        2 if call.uc_priority == -1 and not call.uc_rule else call.uc_priority
-    )
+    usual = 3 if call.uc_rule else 2
+    priority = _PRIORITIES.get(usual if call.uc_priority == -1 else call.uc_priority)
     if call.mvpc or not call.stable or call.uc_rule > 1 or priority is None:
         raise Unsupported("the native engine has no search with these settings")
-    table = _table(call.data, call)
+    table, depth = _table(call.data, call), getattr(call, "max_k", None)
+    if call.indep_test == "d_separation" and depth is None and not call.uc_rule:
+        yield from _on_oracle(call, table, OraclePC)
+        return
     settings = _testing(call, call.indep_test, table)
     found = yield table
-    colliders, depth = "max-p" if call.uc_rule else "union", getattr(call, "max_k", None)
+    colliders = "max-p" if call.uc_rule else "union"
     query = PC(colliders=colliders, priority=priority, depth=depth, **settings)
     yield _claim(query, table, found.G.graph, "causal-learn")
 
 
 @watches(f"{_SEARCHES}.ConstraintBased.FCI:fci", f"{_OURS}.fci:fci")
 def fci(call: Any) -> Watching:
+    if call.max_path_length != -1:
+        raise Unsupported("the native engine has no search with these settings")
     table = _table(call.dataset, call)
+    if call.independence_test_method == "d_separation" and call.depth < 0:
+        yield from _on_oracle(call, table, OracleFCI, "pag")
+        return
     settings = _testing(call, call.independence_test_method, table)
     found, _ = yield table
     query = FCI(colliders="union", depth=None if call.depth < 0 else call.depth, **settings)
@@ -102,6 +125,24 @@ def lingam(call: Any) -> Watching:
 
 
 @watches(
+    *(f"causallearn.utils.cit:{c}.__call__" for c in ("FisherZ", "MV_FisherZ", "Chisq_or_Gsq"))
+)
+def independence_test(call: Any) -> Watching:
+    import pandas as pd
+
+    places = [call.X, call.Y, *(() if call.condition_set is None else call.condition_set)]
+    x, y, *given = names = [f"X{k + 1}" for k in places]
+    p_value = yield pd.DataFrame(call.self.data[:, places], columns=names)
+    test = _TESTS[call.self.method]
+    counted = None if test == "fisher-z" else names
+    yield Claim(
+        IndependenceTest(x, y, given, test=test, categorical=counted), float(p_value), "CIT"
+    )
+
+
+@watches(
+    "causallearn.utils.cit:KCI.__call__",
+    "causallearn.utils.TXT2GeneralGraph:txt2generalgraph",
     f"{_SEARCHES}.ConstraintBased.CDNOD:cdnod",
     f"{_SEARCHES}.PermutationBased.GRaSP:grasp",
     f"{_SEARCHES}.PermutationBased.BOSS:boss",

@@ -7,7 +7,7 @@ from causalbridge.plugin import Claim, Unsupported, Watching, as_names, watches
 from causalbridge.queries.adjustment import AdjustmentSet, AdjustmentSets, IsAdjustmentSet
 from causalbridge.queries.frontdoor import FrontdoorSet, FrontdoorSets
 from causalbridge.queries.instruments import Instrument, Instruments
-from causalbridge_pgmpy.graphs import from_library
+from causalbridge_pgmpy.watches.subjects import graph_of
 
 
 def inference(method: str) -> list[str]:
@@ -31,7 +31,7 @@ def _measured(graph: cb.Graph, nodes: Any) -> Any:
 
 @watches(*inference("is_valid_adjustment_set"), *inference("is_valid_backdoor_adjustment_set"))
 def is_valid(call: Any) -> Watching:
-    graph = from_library(call.self)
+    graph = graph_of(call.self)
     z = _measured(graph, call.Z if hasattr(call, "Z") else call.adjustment_set)
     valid = yield graph
     yield Claim(IsAdjustmentSet(call.X, call.Y, z), bool(valid))
@@ -39,25 +39,25 @@ def is_valid(call: Any) -> Watching:
 
 @watches(*inference("get_minimal_adjustment_set"))
 def get_minimal_adjustment_set(call: Any) -> Watching:
-    found = yield from_library(call.self)
+    found = yield graph_of(call.self)
     yield Claim(AdjustmentSet(call.X, call.Y), node_set(found))
 
 
 @watches(*inference("get_all_backdoor_adjustment_sets"), none_on="No valid adjustment set")
 def get_all_backdoor_sets(call: Any) -> Watching:
-    found = yield from_library(call.self)
+    found = yield graph_of(call.self)
     yield Claim(AdjustmentSets(call.X, call.Y), [] if found is None else _sets(found or [()]))
 
 
 @watches(*inference("get_all_frontdoor_adjustment_sets"))
 def get_all_frontdoor_sets(call: Any) -> Watching:
-    found = yield from_library(call.self)
+    found = yield graph_of(call.self)
     yield Claim(FrontdoorSets(call.X, call.Y), _sets(found))
 
 
 @watches(*inference("is_valid_frontdoor_adjustment_set"))
 def is_valid_frontdoor(call: Any) -> Watching:
-    graph = from_library(call.self)
+    graph = graph_of(call.self)
     valid = yield graph
     yield _only_frontdoor_set(graph, call.X, call.Y, call.Z, valid)
 
@@ -73,14 +73,14 @@ def _only_frontdoor_set(graph: cb.Graph, x: Any, y: Any, z: Any, valid: bool) ->
 def get_ivs(call: Any) -> Watching:
     if call.scaling_indicators:
         raise Unsupported("scaling indicators stand in for latent nodes")
-    found = yield from_library(call.self)
+    found = yield graph_of(call.self)
     pairs = found if isinstance(found, list) else [(node, ()) for node in as_names(found)]
     yield Claim(Instruments(call.X, call.Y), [Instrument(n, node_set(given)) for n, given in pairs])
 
 
 @watches("pgmpy.identification.base:_BaseIdentification.identify")
 def identify(call: Any) -> Watching:
-    graph, method, variant = from_library(call.causal_graph), _method(call.self), call.self.variant
+    graph, method, variant = graph_of(call.causal_graph), _method(call.self), call.self.variant
     marked, exists = yield graph
     role, effect = method.lower(), (graph.treatments, graph.outcomes)
     name = f'{method}(variant="{variant}").identify' if variant else f"{method}().identify"
@@ -96,7 +96,7 @@ def identify(call: Any) -> Watching:
 
 @watches("pgmpy.identification.base:_BaseIdentification.validate")
 def validate(call: Any) -> Watching:
-    graph, method = from_library(call.causal_graph), _method(call.self)
+    graph, method = graph_of(call.causal_graph), _method(call.self)
     x, y, z = graph.treatments, graph.outcomes, call.causal_graph.get_role(method.lower())
     valid = yield graph
     if method == "Adjustment":

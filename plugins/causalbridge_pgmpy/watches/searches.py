@@ -24,7 +24,7 @@ _SCORES = {"bic-g": "gaussian-bic", "bic-d": "discrete-bic"}
     f"{_OURS}.discovery:GES.fit",
 )
 def fit(call: Any) -> Watching:
-    method = type(call.self).__name__
+    method = _method(call.self)
     query = _query(method, vars(call.self), call.X)
     yield call.X
     yield _claim(query, call.self.causal_graph_, call.X)._replace(call=f"{method}.fit")
@@ -37,9 +37,15 @@ def fit(call: Any) -> Watching:
     f"{_OURS}.estimators:GES.estimate",
 )
 def estimate(call: Any) -> Watching:
-    query = _query(type(call.self).__name__, vars(call), call.self.data)
+    query = _query(_method(call.self), vars(call), call.self.data)
     found = yield call.self.data
     yield _claim(query, found, call.self.data)
+
+
+def _method(search: Any) -> str:
+    """The library's own class, of which the program may have made a subclass."""
+    theirs = ("pgmpy.", _OURS)
+    return next(c.__name__ for c in type(search).__mro__ if c.__module__.startswith(theirs))
 
 
 def _query(method: str, options: dict[str, Any], data: Any) -> PC | GES:
@@ -63,9 +69,9 @@ def _query(method: str, options: dict[str, Any], data: Any) -> PC | GES:
 
 def _ours(names: dict[str, str], name: Any, data: Any, continuous: str, discrete: str) -> str:
     if name is None:
-        from pgmpy.utils import get_dataset_type
-
-        name = {"continuous": continuous, "discrete": discrete}.get(get_dataset_type(data))
+        # pgmpy's own function for this would add lines to the program's log.
+        numeric = {dtype.kind in "biuf" for dtype in data.dtypes}
+        name = None if len(numeric) > 1 else continuous if True in numeric else discrete
     if not isinstance(name, str) or name.lower() not in names:
         raise Unsupported(f"only these are compared: {', '.join(names)}")
     return names[name.lower()]

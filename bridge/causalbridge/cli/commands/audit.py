@@ -6,7 +6,6 @@ With --json it goes to stdout, and the script's output to stderr. The exit statu
 
 import sys
 from argparse import REMAINDER, ArgumentParser, Namespace
-from pathlib import Path
 
 import causalbridge as cb
 from causalbridge.cli import common
@@ -14,6 +13,7 @@ from causalbridge.cli import common
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--python", metavar="PATH", help="run it in this interpreter")
+    parser.add_argument("-m", action="store_true", help="SCRIPT is a module, as for python -m")
     common.add_strict(parser)
     parser.add_argument("command", nargs=REMAINDER, metavar="SCRIPT [ARGS]", help="what to run")
 
@@ -23,7 +23,7 @@ def run(args: Namespace) -> int:
         raise cb.QueryError("Name a script or a notebook to audit.")
     script, *arguments = args.command
     output = {"stdout": sys.__stderr__} if args.json else {}
-    report = cb.audit_program(Path(script), arguments, python=args.python, **output)
+    report = cb.audit_program(script, arguments, python=args.python, as_module=args.m, **output)
     if args.json:
         common.emit(args, report)
     else:

@@ -2,8 +2,10 @@
 
 import json
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,8 +15,12 @@ from causalbridge.backends.descriptors import AnyQuery, Handler
 from causalbridge.backends.registry import NATIVE, registry
 from causalbridge.crosscheck.rows import LISTED, Row, judge, no_graph
 from causalbridge.errors import BridgeError
-from causalbridge.migration.auditing.programs import CELL
+from causalbridge.migration.auditing.journal import Site, entries
+from causalbridge.migration.auditing.notebooks import CELL
 from causalbridge.queries.base import Judgement, Query
+
+_BRIEF = 10_000
+"""Characters. Calls that take no more are remembered, so that a repeat is not judged again."""
 
 
 @dataclass(frozen=True)
@@ -32,34 +38,44 @@ class NoQuery(Query[None, None]):
 
 def rows_of(journal: Iterable[bytes]) -> Iterator[Row]:
     """A row for each claim of each call, and one for each call that cannot be checked."""
-    last, subject = None, None
-    for record in map(json.loads, journal):
-        backend = NATIVE if record["ours"] else record["backend"]
-        version = None if record["ours"] else record["version"]
-        row = Row(NoQuery(), backend, version, record["call"], "unsupported", extra=_place(record))
-        if "unchecked" in record:
-            yield replace(row, detail=record["unchecked"])
-            continue
-        if record["subject"] != last:  # A loop mostly asks about one graph, which is indexed once.
-            last, subject = record["subject"], wire.decode(record["subject"])
-        for query, answer, call, invalid in wire.decode(record["claims"]):
-            claimed = replace(row, question=query, answer=answer, call=call or row.call)
-            yield _judged(replace(claimed, status="answered"), subject, invalid)
+    blank = cache(_blank_row)
+    subject_of = lru_cache(8)(lambda text: wire.decode(json.loads(text)))
+
+    def rows(site: Site, subject: bytes, claims: bytes) -> list[Row]:
+        if isinstance(said := json.loads(claims), str):
+            return [replace(blank(site), detail=said)]
+        # The program may be running, so nothing here may stop it or write among its output.
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return [_judged(blank(site), subject_of(subject), *c) for c in wire.decode(said)]
+        except Exception as error:
+            return [replace(blank(site), detail=f"it could not be judged ({error!r})")]
+
+    remembered = lru_cache(1000)(rows)
+    for site, subject, claims in entries(journal):
+        yield from (remembered if len(subject) + len(claims) < _BRIEF else rows)(
+            site, subject, claims
+        )
 
 
-def _place(record: Any) -> dict[str, Any]:
-    file, _, cell = record["file"].partition(CELL)
+def _blank_row(site: Site) -> Row:
+    file, _, cell = site.file.partition(CELL)
     if Path(file).is_relative_to(Path.cwd()):
         file = os.path.relpath(file)
-    return {"file": file, "line": record["line"]} | ({"cell": int(cell)} if cell else {})
+    place = {"file": file, "line": site.line} | ({"cell": int(cell)} if cell else {})
+    return Row(NoQuery(), site.backend, site.version, site.call, "unsupported", extra=place)
 
 
-def _judged(row: Row, subject: Any, invalid: str | None) -> Row:
+def _judged(
+    blank: Row, subject: Any, query: AnyQuery, answer: Any, call: str | None, invalid: str | None
+) -> Row:
+    row = replace(blank, question=query, answer=answer, call=call or blank.call, status="answered")
     if row.backend == NATIVE:
         return replace(row, detail="it is a drop-in, so the native engine answered")
-    query, handler = row.question, _handler(row)
+    handler = _handler(row.backend, type(query), row.call)
     try:
-        query.check(subject)
+        if query.about == "graph":  # The others check by doing the work, as judging does.
+            query.check(subject)
         if invalid:
             found = no_graph(invalid)
         elif handler:
@@ -72,13 +88,13 @@ def _judged(row: Row, subject: Any, invalid: str | None) -> Row:
         return replace(row, detail=str(error))
     note = handler.note if handler else None
     detail = found.witness if found.verdict == "unchecked" else note
-    extra = {**row.extra, "right": right}
+    extra = row.extra if right is None else {**row.extra, "right": right}
     return replace(row, verdict=found.verdict, witness=found.witness, detail=detail, extra=extra)
 
 
-def _handler(row: Row) -> Handler | None:
-    handlers = registry().backend(row.backend).handlers(type(row.question))
-    return next((handler for handler in handlers if handler.call == row.call), None)
+@cache
+def _handler(backend: str, query: type[AnyQuery], call: str) -> Handler | None:
+    return next((h for h in registry().backend(backend).handlers(query) if h.call == call), None)
 
 
 def _right(subject: Any, query: AnyQuery) -> str:

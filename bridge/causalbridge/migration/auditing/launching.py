@@ -1,18 +1,21 @@
 """Start a program under audit in a process of its own, and follow its record as it grows."""
 
 import json
+import os
 import subprocess
+import sys
 import tempfile
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import suppress
 from math import inf
 from pathlib import Path
 from time import monotonic
-from typing import IO, Any
+from typing import Any
 
 from causalbridge.backends import interpreters, wire
 from causalbridge.backends.registry import registry
 from causalbridge.errors import FormatError
+from causalbridge.migration.auditing.journal import whole_lines
 from causalbridge.signals import on_interruption
 
 _POLL_SECONDS = 0.02
@@ -24,20 +27,24 @@ class Launch:
 
     def __init__(
         self,
-        program: Path,
+        program: str | os.PathLike[str],
         arguments: Sequence[str] = (),
         python: str | None = None,
         sources: Mapping[Path, bytes] = {},
         variables: Mapping[str, str] = {},
+        as_module: bool = False,
         **streams: Any,
     ) -> None:
-        _require_runnable(program)
+        if not as_module:
+            _require_runnable(Path(program))
         self.status: int | None = None
         self._last_moment = inf
-        self._program, self._arguments, self._sources = program, arguments, sources
-        self._command = interpreters.command(f"{__package__}.programs:main", python)
-        environment = {**variables, **interpreters.environment(python)}
-        self._options: dict[str, Any] = streams | {"env": environment}
+        self._program = {"program": os.fspath(program), "as_module": as_module}
+        self._arguments, self._sources = arguments, sources
+        # As a shell would start it: with its own search path, user site and descriptors.
+        command = interpreters.command(f"{__package__}.programs:main", python or sys.executable)
+        self._command = [word for word in command if word != "-s"]
+        self._options = streams | {"env": {**variables, **os.environ}, "close_fds": False}
 
     def __iter__(self) -> Generator[bytes, None, None]:
         with tempfile.TemporaryDirectory() as folder, Path(folder, "journal").open("w+b") as lines:
@@ -68,20 +75,13 @@ class Launch:
             Path(folder, str(number)).write_bytes(content)
             sources[str(path.resolve())] = str(folder / str(number))
         setup = {
-            "program": str(self._program),
+            **self._program,
             "sources": sources,
             "journal": str(folder / "journal"),
             "backends": wire.encode(backends),
         }
         Path(folder, "setup").write_text(json.dumps(setup))
         return str(folder / "setup")
-
-
-def whole_lines(journal: IO[bytes]) -> Iterator[bytes]:
-    """The lines written so far. One that is half written is left for next time."""
-    while (line := journal.readline()).endswith(b"\n"):
-        yield line
-    journal.seek(-len(line), 1)
 
 
 def _require_runnable(program: Path) -> None:

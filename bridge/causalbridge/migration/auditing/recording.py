@@ -2,28 +2,34 @@
 
 import inspect
 import json
+import re
 import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import metadata
+from pathlib import Path
 from types import FrameType, ModuleType, SimpleNamespace, TracebackType
-from typing import IO, Any
+from typing import Any
 
 from causalbridge.backends import wire
 from causalbridge.backends.descriptors import Backend, Unsupported
+from causalbridge.backends.registry import NATIVE
 from causalbridge.backends.watches import Watch, watches_of
 from causalbridge.errors import BridgeError
+from causalbridge.migration.auditing.journal import MOST_BYTES, Journal, Site
 from causalbridge.migration.auditing.taps import AfterImport, defined_in, tap
 
 MOST_CELLS = 20_000_000
 """A larger table is not recorded, and its call is listed as not checked."""
 
 _STANDARD_LIBRARY = inspect.__file__.removesuffix("inspect.py")
+_PACKAGES = re.compile("(site|dist)-packages")
+_last_spelt: tuple[Any, str] = (None, "null")
 _inside = threading.local()
 _lock = threading.Lock()
 
@@ -36,7 +42,7 @@ class Recorder:
 
     def __init__(self, backends: Iterable[Backend]) -> None:
         Recorder.current = self
-        self.journals: list[IO[bytes]] = []
+        self.journals: list[Journal] = []
         self._unloaded = [backend for backend in backends if backend.watches]
         self._watches: dict[str, list[tuple[Backend, Watch]]] = defaultdict(list)
         self._finder = AfterImport(self._wants, self._tap)
@@ -69,19 +75,15 @@ class Recorder:
                 self._undoings.append(tap(function, listen))
 
     def _listen(self, backend: Backend, watch: Watch, signature: Any, *given: Any) -> "_Call":
-        inner, library = getattr(_inside, "call", False), _packages(backend)[0]
-        caller = None if inner else _caller(sys._getframe(1), library)
-        if caller is None:
+        if getattr(_inside, "call", False):
             return _Call()
-        record = {
-            "backend": backend.name,
-            "version": _version(backend),
-            "call": watch.call,
-            "ours": not watch.module.startswith(library),
-            "file": caller.f_code.co_filename,
-            "line": caller.f_lineno,
-        }
-        return _RecordedCall(record, watch, partial(_arguments, signature, *given), self.journals)
+        library = _packages(backend)[0]
+        if (caller := _caller(sys._getframe(1), library)) is None:
+            return _Call()
+        theirs = watch.module.startswith(library)
+        who = (backend.name, _version(backend)) if theirs else (NATIVE, None)
+        site = Site(*who, watch.call, caller.f_code.co_filename, caller.f_lineno)
+        return _RecordedCall(site, watch, partial(_arguments, signature, *given), self.journals)
 
 
 class _Call:
@@ -98,27 +100,34 @@ class _Call:
 
 @dataclass
 class _RecordedCall(_Call):
-    record: dict[str, Any]
+    site: Site
     watch: Watch
     arguments: Callable[[], SimpleNamespace]
-    journals: list[IO[bytes]]
+    journals: list[Journal]
+    subject: str = "null"
+    excuse: str | None = None
+    """Why the call cannot be checked. No failure of ours may reach the program."""
 
     def __enter__(self) -> list[Any]:
-        with _excused(self.record):
+        try:
+            if any(journal.sizes[self.site] > MOST_BYTES for journal in self.journals):
+                raise Unsupported(f"the calls at this line have filled {MOST_BYTES >> 20} MB")
             self._reading = self.watch.read(self.arguments())
-            self.record["subject"] = _encoded(next(self._reading, None))
+            self.subject = _spelt(next(self._reading, None))
+        except Exception as failure:
+            self.excuse = _excuse(failure)
         _inside.call = True
         return super().__enter__()
 
     def __exit__(self, _: object, error: BaseException | None, at: TracebackType | None) -> None:
         _inside.call = False
         super().__exit__(_, error, at)
-        with _excused(self.record):
-            if "unchecked" not in self.record:
-                self.record["claims"] = self._claims(error)
+        try:
+            claims = json.dumps(self.excuse or self._claims(error))
+        except Exception as failure:
+            claims = json.dumps(_excuse(failure))
         for journal in self.journals:
-            with suppress(OSError, ValueError):  # A full disk, or an audit that has just ended.
-                journal.write(json.dumps(self.record).encode() + b"\n")
+            journal.write(self.site, self.subject, claims)
 
     def _claims(self, error: BaseException | None) -> list[Any]:
         if error and not (self.watch.none_on and self.watch.none_on in str(error)):
@@ -137,14 +146,14 @@ def _caller(tapped: FrameType, library: str) -> FrameType | None:
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if package == library or package.startswith("causalbridge"):
             return None
-        if not _is_installed(frame.f_code.co_filename):
+        if package == "__main__" or not _is_installed(frame.f_code.co_filename):
             return frame
         frame = frame.f_back
     return nearest
 
 
 def _is_installed(file: str) -> bool:
-    return file.startswith(("<frozen", _STANDARD_LIBRARY)) or "site-packages" in file
+    return file.startswith(("<frozen", _STANDARD_LIBRARY)) or _PACKAGES.search(file) is not None
 
 
 def _arguments(signature: inspect.Signature, args: Any, kwargs: Any) -> SimpleNamespace:
@@ -165,15 +174,21 @@ def _encoded(value: Any) -> Any:
     return wire.encode(value)
 
 
-@contextmanager
-def _excused(record: dict[str, Any]) -> Iterator[None]:
-    """No failure of ours may reach the program."""
-    try:
-        yield
-    except BridgeError as error:
-        record["unchecked"] = str(error)
-    except Exception as error:
-        record["unchecked"] = f"the call could not be read ({type(error).__name__}: {error})"
+def _spelt(subject: Any) -> str:
+    """A graph or a network cannot change, so the same one is not encoded again."""
+    global _last_spelt
+    last, text = _last_spelt
+    if subject is not last:
+        text = json.dumps(_encoded(subject))
+        if type(subject).__name__ in ("Graph", "Network"):
+            _last_spelt = subject, text
+    return text
+
+
+def _excuse(error: Exception) -> str:
+    if isinstance(error, BridgeError):
+        return str(error)
+    return f"the call could not be read ({type(error).__name__}: {error})"
 
 
 def _packages(backend: Backend) -> tuple[str, str]:
@@ -187,8 +202,9 @@ def _version(backend: Backend) -> str | None:
 
 
 @contextmanager
-def recording(backends: Iterable[Backend], journal: IO[bytes]) -> Iterator[None]:
-    """Record into `journal`, and leave the libraries as they were."""
+def recording(backends: Iterable[Backend], path: Path) -> Iterator[None]:
+    """Record into a file, and leave the libraries as they were."""
+    journal = Journal(path)
     with _lock:
         recorder = Recorder.current or Recorder(backends)
         recorder.journals = [*recorder.journals, journal]

@@ -1,26 +1,28 @@
-"""How a program's own calls to DoWhy read as queries."""
+"""Parsing, separation and identification."""
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import causalbridge as cb
-from causalbridge.plugin import Claim, Unsupported, Watching, as_names, no_query, watches
+from causalbridge.plugin import Claim, Unsupported, Watching, as_names, watches
 from causalbridge.queries.adjustment import AdjustmentSet, AdjustmentSets, IsAdjustmentSet
-from causalbridge.queries.estimation import EstimateQuery
 from causalbridge.queries.frontdoor import FrontdoorSet
 from causalbridge.queries.identification import Identify
 from causalbridge.queries.instruments import Instrument, Instruments
 from causalbridge.queries.reading import AsWritten, Reading
 from causalbridge.queries.separation import DSeparated
 from causalbridge_dowhy.calls.criteria import backdoor_set
-from causalbridge_dowhy.calls.estimation import METHODS
 from causalbridge_dowhy.calls.identification import formula
 
 _IDENTIFIERS = "dowhy.causal_identifier"
+_NO_SET = "formed by observable variables does not exist"
+_FILE = re.compile(r"[^\n{[]*\.(txt|dot|gml)")
+_DRAWING = re.compile(r'\bdir\s*=\s*"?(back|both|none)|\bstyle\s*=[^\]=]*invis')
 
 
-def _model(method: str) -> list[str]:
+def in_model(method: str) -> list[str]:
     homes = ("dowhy.causal_model", "causalbridge_dowhy.dropin.model")
     return [f"{home}:CausalModel.{method}" for home in homes]
 
@@ -31,14 +33,18 @@ def _held(theirs: Any, observed: Any = None) -> cb.Graph:
     return cb.Graph(list(theirs.edges()), list(theirs), latents=latents)
 
 
-def _of_model(model: Any) -> cb.Graph:
+def graph_of(model: Any) -> cb.Graph:
     return _held(model._graph._graph, model._graph.get_all_nodes(include_unobserved=False))
 
 
 def _written(text: str, theirs: Any, added: Any = ()) -> Claim:
     arrows = [(a, b) for a, b in theirs.edges() if a not in added]
-    if re.search(r"graph\s*\[", text) and all(theirs.has_edge(b, a) for a, b in arrows):
-        raise Unsupported('in GML without "directed 1" it takes each edge to point both ways')
+    text = Path(text).read_text(errors="replace") if _FILE.fullmatch(text) else text
+    undirected = re.search(r"\bgraph\s*[\[{]", text) and "digraph" not in text
+    if undirected and arrows and all(theirs.has_edge(b, a) for a, b in arrows):
+        raise Unsupported("the graph is not directed, so it takes each edge to point both ways")
+    if _DRAWING.search(text):
+        raise Unsupported("it takes each a -> b for a cause, however dir= or style= draws it")
     return Claim(AsWritten(), Reading(arrows))
 
 
@@ -74,9 +80,9 @@ def check_valid_backdoor_set(call: Any) -> Watching:
     yield Claim(query, bool(found["is_dseparated"]), "graph.check_valid_backdoor_set")
 
 
-@watches(*_model("identify_effect"))
+@watches(*in_model("identify_effect"), none_on=_NO_SET)
 def identify_in_model(call: Any) -> Watching:
-    graph, effect = _of_model(call.self), (call.self._treatment, call.self._outcome)
+    graph, effect = graph_of(call.self), (call.self._treatment, call.self._outcome)
     found = yield graph
     yield from _claims(graph, *effect, found, call.method_name, call.optimize_backdoor)
 
@@ -88,6 +94,7 @@ def identify_in_model(call: Any) -> Watching:
     f"{_IDENTIFIERS}.id_identifier:identify_effect_id",
     f"{_IDENTIFIERS}.id_identifier:IDIdentifier.identify_effect",
     "causalbridge_dowhy.dropin.identifier:identify_effect",
+    none_on=_NO_SET,
 )
 def identify_in_graph(call: Any) -> Watching:
     options = vars(call) | vars(getattr(call, "self", call))
@@ -103,6 +110,11 @@ def identify_in_graph(call: Any) -> Watching:
 def _claims(
     graph: cb.Graph, x: Any, y: Any, found: Any, method: str, optimize: bool
 ) -> Iterator[Claim]:
+    chosen = "" if method == "default" else f'method_name="{method}"'
+    call = f"identify_effect({'optimize_backdoor=True' if optimize else chosen})"
+    if found is None and method.startswith("efficient"):
+        yield Claim(AdjustmentSet(x, y), None, call)
+        return
     if not hasattr(found, "estimands"):
         query, call = Identify(x, y), 'CausalModel.identify_effect(method_name="id-algorithm")'
         yield Claim(query, query.claim(graph, formula(found)), call)
@@ -111,8 +123,6 @@ def _claims(
         raise Unsupported("it stops on finding no causal path")
     if not found.estimand_type.value.endswith("ate"):
         raise Unsupported("causalbridge has no query for direct and indirect effects")
-    chosen = "" if method == "default" else f'method_name="{method}"'
-    call = f"identify_effect({'optimize_backdoor=True' if optimize else chosen})"
     if method == "exhaustive-search" and not optimize:
         sets = dict.fromkeys(map(frozenset, found.backdoor_variables.values()))
         yield Claim(AdjustmentSets(x, y), list(sets), call)
@@ -128,43 +138,3 @@ def _claims(
     yield Claim(FrontdoorSet(x, y), mediators or None, getter("frontdoor"))
     instruments = [Instrument(z, frozenset()) for z in sorted(found.get_instrumental_variables())]
     yield Claim(Instruments(x, y), instruments, getter("instrumental"))
-
-
-@watches(*_model("estimate_effect"))
-def estimate_effect(call: Any) -> Watching:
-    model, estimand, name = call.self, call.identified_estimand, call.method_name
-    if (
-        name not in METHODS
-        or call.method_params
-        or not estimand.estimand_type.value.endswith("ate")
-    ):
-        raise Unsupported(
-            "only DoWhy's own estimators of a total effect, as they come, are checked"
-        )
-    if (call.control_value, call.treatment_value, str(call.target_units)) != (0, 1, "ate"):
-        raise Unsupported("only the average effect of 1 against 0 is checked")
-    graph = _of_model(model)
-    data = model._data[list(graph.observed)]
-    found = yield graph
-    if found.value is None:
-        raise Unsupported("it gave None, which is its way to say that it found no estimand")
-    sets: dict[str, Any] = {
-        "backdoor": {"adjust": estimand.get_backdoor_variables()},
-        "iv": {"instruments": estimand.get_instrumental_variables()},
-        "frontdoor": {"frontdoor": estimand.get_frontdoor_variables()},
-    }[name.partition(".")[0]]
-    query = EstimateQuery(model._treatment, model._outcome, data, **sets)
-    yield Claim(query, float(found.value), f'CausalModel.estimate_effect(method_name="{name}")')
-
-
-@watches(
-    *(f"dowhy.causal_model:CausalModel.{m}" for m in ("refute_estimate", "refute_graph", "do")),
-    "dowhy.causal_estimator:estimate_effect",
-    "dowhy.api.causal_data_frame:CausalAccessor.do",
-    "dowhy.gcm.whatif:counterfactual_samples",
-    "dowhy.gcm.whatif:interventional_samples",
-    "dowhy.gcm.whatif:average_causal_effect",
-    "dowhy.gcm.falsify:falsify_graph",
-)
-def others(call: Any) -> Watching:
-    yield from no_query(call)
