@@ -94,6 +94,7 @@ def test_awkward_texts_take_linear_work(tmp_path):
     texts = {
         "chain.dagitty": f"mag {{ {each('a{}', between=' <-> ')} }}",
         "star.dagitty": f"mag {{ hub <-> {{{each('a{}')}}} }}",
+        "hub.dagitty": f"x -- y; {{{each('a{}')}}} -> hub -> {{{each('b{}')}}}",
         "default.dot": f'digraph {{ node [latent="{"x" * 10**7}"] {each("a{}")} }}',
         "wide.csv": f"from,to,{each('c{}', 50_000, ',')}\n" + "a,b\n" * 50_000,
         "spaced.bif": variable("x", MANY)

@@ -53,11 +53,14 @@ def _label(
         shared, covered = 0, True
         for slot in range(start[RUNS * x], start[RUNS * x + 1]):
             shared += rank[adjacent[slot]] < 0
-            covered = covered and (rank[adjacent[slot]] < 0 or free[slot] == 1)
+            if rank[adjacent[slot]] >= 0 and not free[slot]:
+                covered = False
+                break  # Or each child of a hub would read all of the hub's parents.
         reversible = covered and shared == last - first - 1
-        for slot in range(start[RUNS * x], start[RUNS * x + 1]):
-            if reversible and not free[slot]:
-                rank[adjacent[slot]] = ~rank[adjacent[slot]]
+        if reversible:
+            for slot in range(start[RUNS * x], start[RUNS * x + 1]):
+                if not free[slot]:
+                    rank[adjacent[slot]] = ~rank[adjacent[slot]]
         for slot in range(first, last):
             if rank[adjacent[slot]] < 0:
                 rank[adjacent[slot]] = ~rank[adjacent[slot]]
