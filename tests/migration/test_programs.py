@@ -3,6 +3,7 @@
 import json
 import shutil
 import warnings
+from pathlib import Path
 
 import pytest
 
@@ -13,12 +14,12 @@ OLD = json.loads(RECORD.read_text(encoding="utf-8"))["printed"]
 NO_SUCCESSOR = {"exhaustive_search"}  # It needs the deprecated search and scores.
 
 
-@pytest.fixture(scope="module", params=["current", "bridge"])
+@pytest.fixture(scope="module", params=["current", "next", "bridge"])
 def migrated(request, tmp_path_factory):
     folder = shutil.copytree(HERE / "programs", tmp_path_factory.mktemp("migrated") / "programs")
     cb.migrate(folder, to=request.param, write=True)
     assert cb.migrate(folder, to=request.param).changed == []
-    return folder
+    return folder, request.param
 
 
 @pytest.fixture(autouse=True)
@@ -47,9 +48,28 @@ def test_it_fails_or_warns_or_differs_now(program):
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
 def test_it_prints_its_old_answers_after_migration(program, migrated):
-    lines, deprecations = run(migrated / program.name)
+    folder, target = migrated
+    lines, deprecations = run(folder / program.name)
     assert lines == OLD[program.stem]
-    assert bool(deprecations) == (program.stem in NO_SUCCESSOR)
+    if target == "next":
+        assert bool(deprecations) == (program.stem in NO_SUCCESSOR)
+
+
+def test_code_of_unknown_age_is_listed_and_the_mend_restores_the_answer(tmp_path):
+    program, mended = HERE / "programs" / "silent" / "pc_search.py", tmp_path / "mended.py"
+    assert run(program)[0] != OLD[program.stem]
+    result = cb.migrate(program)
+    assert result.changed == []
+    (mend,) = (n.message.partition(" pass ")[2][:-1] for n in result.notices if n.line == 6)
+    mended.write_text(program.read_text().replace("0.05", f"0.05, {mend}"))
+    assert run(mended)[0] == OLD[program.stem]
+
+
+def test_working_code_keeps_its_answers(tmp_path):
+    program = Path(shutil.copy(HERE / "working.py", tmp_path))
+    before = run(program)[0]
+    assert cb.migrate(program, write=True).changed
+    assert run(program)[0] == before
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,11 @@
 """What is rewritten, what is left alone, and what is listed."""
 
+import inspect
+import pkgutil
 import subprocess
 import sys
 from collections import defaultdict
+from importlib import import_module
 from textwrap import dedent
 
 import pytest
@@ -111,8 +114,8 @@ EDITS = {
         -    from pgmpy.estimators import PC; import os
         +    from pgmpy.causal_discovery import PC; import os
         -    return f"{PC(data).estimate('stable', return_type='pdag')}"
-        +    return f"{PC(variant='stable', return_type='pdag', ci_test='chi_square').fit(data).causal_graph_}"
-    """,  # noqa: E501
+        +    return f"{PC(variant='stable', return_type='pdag').fit(data).causal_graph_}"
+    """,
     "comments and layout": """
          from pgmpy.models import (
         -    BayesianModel,  # the network
@@ -155,6 +158,11 @@ EDITS = {
         -DAG(dagitty_str="dag{a->b}"), DAG(lavaan_str=text)
         +DAG.from_dagitty("dag{a->b}"), DAG.from_lavaan(text)
     """,
+    "a metric that became a class": """
+         from pgmpy.metrics import SHD
+        -SHD(truth, found), SHD()
+        +SHD().evaluate(truth, found), SHD()
+    """,
     "code for the present release": """
          from pgmpy.models import DiscreteBayesianNetwork
          from pgmpy.parameter_estimator import DiscreteMLE
@@ -175,7 +183,7 @@ def sides(edit):
 @pytest.mark.parametrize("name", EDITS)
 def test_edits(name, migrate):
     old, new = sides(EDITS[name])
-    assert migrate(old)[0] == new
+    assert migrate(old, to="next")[0] == new
 
 
 def test_to_bridge(migrate):
@@ -257,7 +265,7 @@ def test_a_search_keeps_its_constructor_unless_that_can_move(between, migrate):
         {between}
         search.estimate(BicScore(data))
     """
-    new, notices = migrate(code)
+    new, notices = migrate(code, to="next")
     assert new == dedent(code).replace("BicScore", "BIC")
     assert "This file keeps them" in "".join(notices.values())
 
@@ -273,17 +281,87 @@ def test_a_search_keeps_its_constructor_unless_that_can_move(between, migrate):
 )
 def test_a_constructor_does_not_move_to_where_its_data_differ(use, migrate):
     new, _ = migrate(
-        f"from pgmpy.estimators import HillClimbSearch\nsearch = HillClimbSearch(data)\n{use}"
+        f"from pgmpy.estimators import HillClimbSearch\nsearch = HillClimbSearch(data)\n{use}",
+        to="next",
     )
     assert "search = HillClimbSearch(data)" in new
     assert "causal_discovery" not in new
 
 
 def test_data_are_never_computed_twice(migrate):
-    code = "from pgmpy.estimators import ExhaustiveSearch\nExhaustiveSearch(simulate())"
+    code = "from pgmpy.estimators import ExhaustiveSearch, K2Score\nExhaustiveSearch(simulate())"
     new, notices = migrate(code)
-    assert new == code
+    assert new.endswith("\nExhaustiveSearch(simulate())")
     assert "no longer K2" in notices[2]
+
+
+@pytest.mark.parametrize(
+    ("opening", "is_old"),
+    [
+        ("", False),
+        ("from pgmpy.estimators import BicScore", True),
+        ("from pgmpy.models import BayesianNetwork; BayesianNetwork()", True),
+        ("from pgmpy.models import BayesianNetwork", False),  # The import alone still works.
+        ("try: from pgmpy.estimators import BicScore\nexcept ImportError: pass", False),
+        ("from pgmpy.utils import get_example_model; get_example_model('asia')", False),
+    ],
+)
+def test_old_defaults_are_written_only_into_code_that_fails_today(opening, is_old, migrate):
+    new, notices = migrate(f"{opening}\nfrom pgmpy.estimators import PC\nPC(data).estimate()")
+    assert ("return_type" in new) == is_old
+    assert ("return_type" in "".join(notices.values())) != is_old
+
+
+@pytest.mark.parametrize(
+    ("call", "said"),
+    [
+        ("HillClimbSearch(d).estimate(white_list=w, fixed_edges=f)", "fixed edges"),
+        ("HillClimbSearch(d).estimate(start_dag=g, black_list=b)", "start_dag"),
+        ("PC(d).estimate('stable', 'g_sq', third)", "third argument"),
+        ("structure_score(model, d)", "default that it meant"),
+    ],
+)
+@pytest.mark.parametrize("to", ["current", "next"])
+def test_a_call_whose_rewrite_could_answer_otherwise_is_left(call, said, to, migrate):
+    code = f"from pgmpy.estimators import *\nfrom pgmpy.metrics import *\n{call}"
+    new, notices = migrate(code, to=to)
+    assert (new, said in notices[3]) == (code, True)
+
+
+@pytest.mark.parametrize(
+    ("code", "is_ours"),
+    [
+        ("def f(out=out.CALL): ...", True),
+        ("def f(out): out.CALL", False),
+        ("(lambda out: out.CALL)", False),
+        ("[out for out in out.CALL]", True),
+        ("[out.CALL for out in others]", False),
+        ("[0 for out in others for _ in out.CALL]", False),
+        ("[out := o for o in others]; out.CALL", False),
+        ("class A:\n  out = 1\n  def f(self): out.CALL", True),
+        ("class A:\n  out = 1\n  out.CALL", False),
+        ("def f():\n  global out\n  out = 1\nout.CALL", False),
+        ("def f():\n  out = 1\nout.CALL", True),
+        ("def f():\n  def g(): nonlocal w; w = 1\n  w = out\n  w.CALL", False),
+        ("for _ in range(2):\n  out.CALL\n  _, *out = others", False),
+        ("with other as out: out.CALL", False),
+        ("try: ...\nexcept E as out: out.CALL", False),
+        ("match x:\n  case [*out]: out.CALL", False),
+    ],
+)
+def test_names_have_pythons_scopes(code, is_ours, migrate):
+    opening = "from pgmpy.readwrite import BIFWriter\nout = BIFWriter(model)\n"
+    new, _ = migrate(opening + code.replace("CALL", "write_bif('a')"))
+    assert ("write('a')" in new) == is_ours
+
+
+def test_a_drop_in_lacks_nothing_that_it_replaces():
+    for old, new in Rulebook(plugins_rules(), "bridge").dropins.items():
+        module, _, name = old.rpartition(".")
+        theirs, ours = getattr(import_module(module), name), pkgutil.resolve_name(new)
+        assert {n for n in dir(theirs) if n[0] != "_"} <= {*dir(ours)}
+        wanted = [*inspect.signature(theirs).parameters]
+        assert [*inspect.signature(ours).parameters][: len(wanted)] == wanted, new
 
 
 def test_names_are_followed_through_a_package(tmp_path):
@@ -306,7 +384,7 @@ def test_names_are_followed_through_a_package(tmp_path):
 
 
 def test_every_rule_holds_for_the_installed_libraries():
-    book = Rulebook(plugins_rules(), dropins=True)
+    book = Rulebook(plugins_rules(), "bridge")
     successors = [new for each in book.successions for new in each.moved.values()]
     features = [*book.moved.values(), *book.dropins, *successors]
     features += [rule.needs for rule in book.calls if rule.needs]

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from causalbridge.errors import QueryError, require_choice
 from causalbridge.migration import verification
-from causalbridge.migration.rewriting.project import Project, find_files
-from causalbridge.migration.rewriting.rulebook import plugins_rules
+from causalbridge.migration.rewriting.files import find_files
+from causalbridge.migration.rewriting.project import Project
+from causalbridge.migration.rewriting.rulebook import TARGETS, plugins_rules
 from causalbridge.progress import progress
 from causalbridge.report.migration import Migration
 
@@ -28,8 +29,9 @@ def migrate(
     paths
         Scripts, notebooks and folders.
     to
-        ``"current"`` for the installed libraries' own calls, or ``"bridge"`` to switch to our
-        drop-ins as well.
+        ``"current"`` mends what the installed libraries broke, and changes no answer of code that
+        works. ``"next"`` also leaves deprecated calls whose successors can answer otherwise.
+        ``"bridge"`` is ``"current"`` with our drop-ins.
     write
         Whether to replace the files. Each is replaced in one step.
     verify
@@ -42,11 +44,11 @@ def migrate(
         Its `files` have each one's `path`, `new` bytes and `diff`. Its `notices` list what could
         not be rewritten safely, with the mend.
     """
-    require_choice("target", to, ("current", "bridge"))
+    require_choice("target", to, TARGETS)
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     named = [Path(each).expanduser() for each in given]
     files = find_files(named)
-    project = Project(files, plugins_rules(), dropins=to == "bridge")
+    project = Project(files, plugins_rules(), to)
     outcomes = [project.migrate(file) for file in progress(files, "Migrating", len(files))]
     migration = Migration(outcomes)
     if verify is not None:

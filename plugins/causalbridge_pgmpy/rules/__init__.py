@@ -12,6 +12,7 @@ RULES = Rules(
     successions=[learning.ESTIMATORS, searches.SEARCHES],
     gone=models.GONE | statistics.GONE,
     returns=models.RETURNS,
+    retired=[*models.NETWORKS[1:], "pgmpy.models.MarkovModel", *searches.OLD_SCORES],
     recent=(
         "pgmpy.causal_discovery",
         "pgmpy.ci_tests",

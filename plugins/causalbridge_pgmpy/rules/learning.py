@@ -77,6 +77,7 @@ ESTIMATORS = Succession(
                 _POSITIONAL[kind],
                 only=f"model data {_OPTIONS[kind]}",
                 becomes="$callee($**).fit($model, $data).parameters_",
+                differs="The tables come in another order." if kind == _EM else "",
             )
             for kind in _SUCCESSORS
         ),

@@ -56,10 +56,10 @@ MOVED = {
 
 RETURNS = {
     **{f"{kind}().copy()": f"{kind}()" for kind in _DAGS},
-    **{f"pgmpy.readwrite.{name}Reader().get_model()": f"{NETWORKS[1]}()" for name in _FORMATS},
+    **{f"pgmpy.readwrite.{name}Reader().get_model()": f"{NETWORK}()" for name in _FORMATS},
     **{f"{kind}.{name}()": f"{kind}()" for kind in NETWORKS for name in ("load", "get_random")},
     **{f"{kind}().do()": f"{kind}()" for kind in NETWORKS},
-    "pgmpy.utils.get_example_model()": f"{NETWORKS[1]}()",
+    "pgmpy.utils.get_example_model()": f"{NETWORK}()",
     f"{_LINEAR}().get_cpds()": f"{_LINEAR_CPD}()",
 }
 
@@ -171,7 +171,7 @@ CALLS = [
         members(NETWORKS, "simulate"),
         "simulate() now gives categorical columns. For arithmetic, convert them with astype().",
         needs=f"{NETWORK}.simulate(missing_prob)",
-        when=lambda site: not site.recent,
+        when=lambda site: site.era != "recent",
     ),
     CallRule(
         members(NETWORKS, "get_random_cpds"),

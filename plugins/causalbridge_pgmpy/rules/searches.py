@@ -1,5 +1,7 @@
 """Structure search and its scores."""
 
+import ast
+
 from causalbridge.plugin import CallRule, CallSite, Succession, Unsafe
 from causalbridge_pgmpy.rules.models import members
 from causalbridge_pgmpy.rules.statistics import name_the_test
@@ -29,15 +31,11 @@ _SCORES = {
         *((f"{a}{b}Gauss",) * 2 for a in ("AIC", "BIC", "LogLikelihood") for b in ("", "Cond")),
     ]
 }
-_KNOWLEDGE = (
-    "expert_knowledge",
-    f"{_NEW}.ExpertKnowledge",
-    {
-        "black_list": "forbidden_edges",
-        "white_list": "search_space",
-        "fixed_edges": "required_edges",
-    },
-)
+_LISTS = {
+    "black_list": "forbidden_edges",
+    "white_list": "search_space",
+    "fixed_edges": "required_edges",
+}
 _PC_DEFAULTS = {"variant": '"stable"', "ci_test": '"chi_square"', "return_type": '"dag"'}
 _SEARCH = "$callee($**).fit($data).causal_graph_"
 
@@ -48,17 +46,43 @@ def _require_known_score(site: CallSite) -> None:
         raise Unsafe("What scoring_method is cannot be told.")
 
 
+def _gather_lists(site: CallSite) -> None:
+    # ExpertKnowledge also takes a barred edge out of the graph that the search starts from.
+    given = {name for name in site.arguments if site.literal(name) is not None}
+    if {"white_list", "fixed_edges"} <= given:
+        raise Unsafe("Add the fixed edges to search_space, or they are dropped.")
+    if "start_dag" in given and given & {"black_list", "white_list"}:
+        raise Unsafe("Edges of start_dag that the lists bar would now be dropped.")
+    site.fold("expert_knowledge", f"{_NEW}.ExpertKnowledge", _LISTS)
+
+
 def _climb_to_a_dag(site: CallSite) -> None:
+    _gather_lists(site)
     _require_known_score(site)
     site["return_type"] = site.fill('"dag"')
 
 
+def _data_of(search: str) -> str | None:
+    """Code for a search's data that calls nothing a second time."""
+    if "(" not in search:
+        return f"{search}.data"
+    match ast.parse(f"({search})", mode="eval").body:
+        case ast.Call(ast.Name("HillClimbSearch"), [data], []) | ast.Call(
+            ast.Name("HillClimbSearch"), [], [ast.keyword("data", data)]
+        ) if "(" not in (code := ast.unparse(data)):
+            return code
+    return None
+
+
 def _score_as_object(site: CallSite) -> None:
+    _gather_lists(site)
+    if "scoring_method" not in site and site.era == "unknown":
+        site.notes.append("If this call was written for pgmpy 0.1, pass scoring_method=K2(data).")
     # By name, the deprecated search refuses a discrete score on columns of integers.
-    text = str(site.literal("scoring_method")).lower()
+    text = str(site.literal("scoring_method", "k2score" if site.era == "old" else "")).lower()
     name = _CLASS_OF_TEXT.get(text)
-    if name and "(" not in site.receiver:
-        site["scoring_method"] = site.fill(f"{{{_OLD}.{name}}}($self.data)")
+    if name and (data := _data_of(site.receiver)):
+        site["scoring_method"] = f"{site.local_name(f'{_OLD}.{name}')}({data})"
     elif name:
         site["scoring_method"] = site.fill(f'"{_TEXTS[text]}"')
         site.notes.append(f"If the columns are numbers, pass scoring_method={name}(data).")
@@ -70,9 +94,16 @@ def _score_as_object(site: CallSite) -> None:
 
 
 def _score_by_k2(site: CallSite) -> None:
-    if site.is_call("data") or "state_names" in site:
+    if site.era != "old" or site.is_call("data") or "state_names" in site:
         raise Unsafe("")
-    site.pin({"scoring_method": f"{{{_OLD}.K2}}($data)"})
+    site["scoring_method"] = site.fill(f"{{{_OLD}.K2}}($data)")
+
+
+def _depth_by_keyword(site: CallSite) -> None:
+    depth = site.arguments.get("max_cond_vars")
+    if depth and depth.positional and site.literal("max_cond_vars") is ... and site.era != "old":
+        raise Unsafe("")
+    site.by_keyword("max_cond_vars")
 
 
 def _pc_to_a_graph(site: CallSite) -> None:
@@ -87,6 +118,7 @@ def _parents_as_tuple(site: CallSite) -> None:
         site["parents"] = "()" if code == "[]" else site.fill("tuple($parents)")
 
 
+OLD_SCORES = [f"{_OLD}.{old}" for old in _RENAMED]
 MOVED = {
     **{f"{_OLD}.{old}": f"{_OLD}.{new}" for old, new in _RENAMED.items()},
     f"{_OLD}.ExpertKnowledge": f"{_NEW}.ExpertKnowledge",
@@ -99,9 +131,7 @@ CALLS = [
         "the default score is no longer K2.",
         "scoring_method start_dag",
         needs=f"{_CLIMB}.estimate(expert_knowledge)",
-        signs=list(_KNOWLEDGE[2]),
-        defaults={"scoring_method": '"k2score"'},
-        fold=_KNOWLEDGE,
+        signs=list(_LISTS),
         edit=_score_as_object,
     ),
     CallRule(
@@ -114,9 +144,11 @@ CALLS = [
         f"{_PC}().estimate",
         'The defaults were variant="stable", ci_test="chi_square" and return_type="dag", and the '
         "third argument was max_cond_vars. Pass them by keyword.",
-        "variant ci_test",
+        "variant ci_test max_cond_vars return_type significance_level",
         needs=f"{_PC}.estimate(expert_knowledge)",
+        when=lambda site: not isinstance(site.literal("max_cond_vars"), str),  # A return_type.
         defaults=_PC_DEFAULTS,
+        edit=_depth_by_keyword,
     ),
     CallRule(
         [f"{_PC}().skeleton_to_pdag", f"{_PC}.skeleton_to_pdag"],
@@ -126,10 +158,10 @@ CALLS = [
     ),
     CallRule(
         f"{_OLD}.ExhaustiveSearch",
-        "The default score is no longer K2. Pass scoring_method=K2(data).",
+        "The default score is no longer K2. For the old one, pass scoring_method=K2(data).",
         "data scoring_method use_cache",
         needs=f"{_OLD}.K2",
-        when=lambda site: "scoring_method" not in site and not site.recent,
+        when=lambda site: "scoring_method" not in site and site.era != "recent",
         edit=_score_by_k2,
     ),
 ]
@@ -138,10 +170,11 @@ _CHANGE = (
     "The searches and scores of pgmpy.estimators are deprecated for those of "
     "pgmpy.causal_discovery and pgmpy.structure_score."
 )
+_DIFFERS = "The new searches, and our drop-ins, refuse missing values and can find another graph."
 SEARCHES = Succession(
     {**{old: old.replace(_OLD, _NEW) for old in (_PC, _CLIMB, _GES)}, **_SCORES},
     [
-        CallRule([_PC, _CLIMB, _GES], _CHANGE, "data", deferred=True),
+        CallRule([_PC, _CLIMB, _GES], _CHANGE, "data", deferred=True, differs=_DIFFERS),
         CallRule(
             list(_SCORES),
             _CHANGE,
@@ -159,7 +192,7 @@ SEARCHES = Succession(
             drop=["use_cache"],
             defaults={"scoring_method": '"k2"'},
             values={"scoring_method": _TEXTS},
-            fold=_KNOWLEDGE,
+            signs=list(_LISTS),
             edit=_climb_to_a_dag,
             only="data scoring_method start_dag tabu_length max_indegree expert_knowledge "
             "return_type epsilon max_iter show_progress",

@@ -24,7 +24,7 @@ _PEARSON = (
 def name_the_test(site: CallSite) -> None:
     """Give ``ci_test`` as the new classes take it."""
     name = site.path("ci_test").removeprefix(f"{_OLD}.") or site.literal("ci_test")
-    if name == "pearsonr" and not site.recent:
+    if name == "pearsonr":
         site.notes.append(_PEARSON)
     if name is ...:
         raise Unsafe("What ci_test is cannot be told, and a function now gets other arguments.")
@@ -46,8 +46,6 @@ def _run_test(name: str, site: CallSite) -> None:
         site.template = f"{_TESTS[name]}.run_test($*)"
     else:
         raise Unsafe("Its run_test(X, Y, Z) gives (statistic, p), and leaves the third in dof_.")
-    if name == "pearsonr":
-        site.notes.append(_PEARSON)
 
 
 def _with_chi_square(site: CallSite) -> None:
@@ -57,7 +55,11 @@ def _with_chi_square(site: CallSite) -> None:
 
 
 def _with_bic(site: CallSite) -> None:
-    if site.literal("scoring_method", "bic") == "bic":
+    if "scoring_method" not in site and site.era == "unknown":
+        raise Unsafe('Pass the default that it meant: "bic-d" for pgmpy 0.1, "bic-g" for 1.0.')
+    if "scoring_method" not in site and site.era == "recent":
+        site["scoring_method"] = site.fill('"bic-g"')
+    elif site.literal("scoring_method", "bic") == "bic":
         site["scoring_method"] = site.fill('"bic-d"')
     elif site.literal("scoring_method") is ...:
         site.notes.append('If scoring_method can be "bic", write "bic-d" for it.')
@@ -83,6 +85,15 @@ GONE = {
 }
 
 CALLS = [
+    CallRule(
+        "pgmpy.metrics.SHD",
+        "SHD is now a class. Call SHD().evaluate(true_graph, found_graph).",
+        "true_model est_model",
+        needs="pgmpy.metrics.SHD._evaluate",
+        when=["est_model"],
+        only="true_model est_model",
+        becomes="$callee().evaluate($true_model, $est_model)",
+    ),
     *(
         CallRule(
             f"{_OLD}.{name}",
@@ -91,6 +102,7 @@ CALLS = [
             needs="pgmpy.ci_tests",
             edit=partial(_run_test, name),
             only="X Y Z data significance_level",
+            differs=_PEARSON if name == "pearsonr" else "The class refuses missing values.",
         )
         for name in _TESTS
     ),

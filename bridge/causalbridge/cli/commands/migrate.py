@@ -16,9 +16,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="a file or folder")
     parser.add_argument(
         "--to",
-        choices=["current", "bridge"],
+        choices=["current", "next", "bridge"],
         default="current",
-        help="the installed libraries' own calls (default), or our drop-ins as well",
+        help="the installed libraries' calls (default); also successors that can answer otherwise; "
+        "or our drop-ins",
     )
     parser.add_argument("--write", action="store_true", help="replace the files")
     parser.add_argument(

@@ -1,28 +1,36 @@
 """The first pass: apply the rules to names, attributes and calls."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 import libcst as cst
 
-from causalbridge.migration.rewriting.flow import Import
 from causalbridge.migration.rewriting.imports import Imports
 from causalbridge.migration.rewriting.installed import offers
 from causalbridge.migration.rewriting.layout import Layout
 from causalbridge.migration.rewriting.meanings import FOREIGN, Meanings
 from causalbridge.migration.rewriting.rulebook import holds
 from causalbridge.migration.rewriting.rules import CallRule, Succession
-from causalbridge.migration.rewriting.site import Argument, CallSite, Unsafe
-from causalbridge.migration.rewriting.statements import Contents
+from causalbridge.migration.rewriting.site import Argument, CallSite, Era, Unsafe
+from causalbridge.migration.rewriting.statements import comments
+from causalbridge.migration.rewriting.tree import Import
 
 Expression = cst.BaseExpression
 
 
 class Expressions(cst.CSTTransformer):
-    def __init__(self, meanings: Meanings, successions: Sequence[Succession], recent: bool) -> None:
+    """It enters only the `relevant` nodes."""
+
+    def __init__(
+        self,
+        meanings: Meanings,
+        relevant: Collection[cst.CSTNode],
+        successions: Sequence[Succession],
+        era: Era,
+    ) -> None:
         self.meanings, self.flow, self.book = meanings, meanings.flow, meanings.book
-        self.successions, self.recent = successions, recent
+        self.relevant, self.successions, self.era = relevant, successions, era
         self.imports = Imports(meanings, lambda path: self.book.target(path, successions))
         self.notices: list[tuple[cst.CSTNode, str]] = []
         self.refusals: dict[cst.CSTNode, str] = {}
@@ -38,9 +46,11 @@ class Expressions(cst.CSTTransformer):
         self._quote = max("\"'", key=quotes.count)
 
     def on_visit(self, node: cst.CSTNode) -> bool:
-        return not isinstance(node, Import)
+        return node in self.relevant and not isinstance(node, Import)
 
     def on_leave(self, original_node: Any, updated_node: Any) -> Any:
+        if original_node not in self.relevant:
+            return updated_node
         if isinstance(original_node, cst.Call):
             return self._call(original_node, updated_node)
         if isinstance(original_node, cst.Name | cst.Attribute) and self.flow.is_read(original_node):
@@ -52,9 +62,6 @@ class Expressions(cst.CSTTransformer):
         return updated_node
 
     def _name(self, node: cst.Name) -> Expression:
-        above = self.flow.parent[node]
-        if isinstance(above, cst.Arg) and above.keyword is node:
-            return node
         if node.value in self.imports.renamed:
             return replace(node, value=self.imports.renamed[node.value])
         path, *rivals = self.meanings.starred(node) or [""]
@@ -94,6 +101,8 @@ class Expressions(cst.CSTTransformer):
             if not rule.concerns(site):
                 continue
             try:
+                if rule.differs and all(map(self.book.keeps, paths)):
+                    raise Unsafe(f"{rule.differs} `--to next` accepts that.")
                 return self._edit(rule, site, old, new)
             except Unsafe as reason:
                 self.refusals[old] = str(reason)
@@ -114,7 +123,7 @@ class Expressions(cst.CSTTransformer):
             result = result.with_changes(
                 lpar=[*old.lpar, *result.lpar[1:]], rpar=[*result.rpar[:-1], *old.rpar]
             )
-            if Contents(new).comments - Contents(result).comments:
+            if "#" in self.flow.code(new) and comments(new) - comments(result):
                 raise Unsafe("Rewriting it would lose a comment.")
             new = result
         for path in self._wanted:
@@ -172,7 +181,7 @@ class Expressions(cst.CSTTransformer):
             Layout(call, code, self.flow.module.default_newline),
             quote=self._quote if text is None else "'" if text.end[0] == '"' else '"',
             hidden=len(arguments) < len(call.args),
-            recent=self.recent,
+            era=self.era,
             bridged=bool(self.book.dropins),
         )
 
@@ -190,11 +199,10 @@ class Expressions(cst.CSTTransformer):
         shown = {name, *(arg.keyword.value for arg in call.args if arg.keyword)}
         for arg in call.args:
             shown |= {path.rpartition(".")[2] for path in self.meanings.paths(arg.value)}
-        for rule in self.book.calls:
-            path = next(iter(rule.paths))
-            if path.endswith(f"().{name}") and shown.intersection(rule.signs) and holds(rule):
+        for rule in self.book.telltale.get(name, ()):
+            if shown.intersection(rule.signs) and holds(rule):
                 site = self._site(rule, call, call)
                 if rule.concerns(site):
-                    package = path.partition(".")[0]
+                    package = next(iter(rule.paths)).partition(".")[0]
                     self.notices.append((call, f"If this object is {package}'s: {rule.change}"))
                     return

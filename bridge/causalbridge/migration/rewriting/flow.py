@@ -1,88 +1,91 @@
-"""A module's structure: what holds each node, and which bindings can reach each use of a name."""
+"""Which bindings can reach each use of a name."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TypeVar
 
 import libcst as cst
-from libcst import metadata
 
-N = TypeVar("N", bound=cst.CSTNode)
-Import = cst.Import | cst.ImportFrom
-_BLOCKS = cst.Module, cst.IndentedBlock
+from causalbridge.migration.rewriting.tree import Tree, imported
+
+Nodes = list[cst.CSTNode]
+LABELS = "attr", "keyword"
+"""The fields in which a name is no variable."""
+_BINDERS = "target", "name", "rest"
+_DEFINITIONS = cst.FunctionDef, cst.ClassDef, cst.Param
+_COMPREHENSIONS = cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp
+_SCOPES = cst.FunctionDef, cst.Lambda, cst.ClassDef
+_UNPACKINGS = cst.Tuple, cst.List, cst.Element, cst.StarredElement
 
 
-class Flow(cst.CSTVisitor):
+class Flow(Tree):
     def __init__(self, module: cst.Module) -> None:
-        self.module = module
-        self._wrapper = metadata.MetadataWrapper(module, unsafe_skip_copy=True)
-        self._scopes = self._wrapper.resolve(metadata.ScopeProvider)
-        self._contexts = self._wrapper.resolve(metadata.ExpressionContextProvider)
-        self.parent: dict[cst.CSTNode, cst.CSTNode] = {}
-        self.start: dict[cst.CSTNode, int] = {}
-        self.end: dict[cst.CSTNode, int] = {}
+        super().__init__(module)
         self.reads: dict[str, list[cst.Name]] = defaultdict(list)
         self.writes: set[str] = set()
         """The names that are bound, deleted or declared other than by an import."""
         self.deleted: set[str] = set()
-        self._open: list[cst.CSTNode] = []
-        module.visit(self)
-        self._nodes = list(self.start)
-
-    def on_visit(self, node: cst.CSTNode) -> bool:
-        if self._open:
-            self.parent[node] = self._open[-1]
-        self.start[node] = len(self.start)
-        self._open.append(node)
-        if isinstance(node, cst.Name):
-            above = self.parent[node]
-            if node not in (getattr(above, "attr", None), getattr(above, "keyword", None)):
-                if self.is_read(node) and not isinstance(above, cst.NameItem):
-                    self.reads[node.value].append(node)
-                else:
-                    self.writes.add(node.value)
-                if self._contexts.get(node) is metadata.ExpressionContext.DEL:
-                    self.deleted.add(node.value)
-        return not isinstance(node, Import)
-
-    def on_leave(self, original_node: cst.CSTNode) -> None:
-        self.end[self._open.pop()] = len(self.start)
+        self._declared: dict[tuple[cst.CSTNode, str], cst.CSTNode] = {}
+        self._bound: dict[tuple[cst.CSTNode, str], Nodes] = defaultdict(list)
+        self._sorted: dict[object, tuple[Nodes, list[int], Nodes]] = {}
+        bindings: list[tuple[str, cst.CSTNode]] = []
+        for node in self.every(cst.Name):
+            if self.field[node] in LABELS:
+                continue
+            name, above = node.value, self.parent[node]
+            if self.is_read(node):
+                self.reads[name].append(node)
+                continue
+            self.writes.add(name)
+            if isinstance(above, cst.NameItem):
+                self._declared[next(self._scopes(node)), name] = self.parent[above]
+            elif self.around(node, cst.Del):
+                self.deleted.add(name)
+            else:
+                bindings.append((name, above if type(above) in _DEFINITIONS else node))
+        bindings += [(local, each) for each in self.imports for _, local, _ in imported(each)]
+        # Outer scopes first, as `nonlocal` looks for its variable there.
+        for name, node in sorted(bindings, key=lambda each: len([*self._scopes(each[1])])):
+            self._bound[self._home(name, node, binds=True), name].append(node)
 
     def is_read(self, node: cst.CSTNode) -> bool:
-        return self._contexts.get(node) is metadata.ExpressionContext.LOAD
-
-    def every(self, kind: type[N]) -> list[N]:
-        return [node for node in self.start if isinstance(node, kind)]
-
-    def line(self, node: cst.CSTNode) -> int:
-        return self._wrapper.resolve(metadata.PositionProvider)[node].start.line
-
-    def code(self, node: cst.CSTNode) -> str:
-        return self.module.code_for_node(node)
-
-    def holds(self, outer: cst.CSTNode, inner: cst.CSTNode) -> bool:
-        return self.start[outer] <= self.start[inner] < self.end[outer]
-
-    def inside(self, node: cst.CSTNode) -> list[cst.CSTNode]:
-        return self._nodes[self.start[node] : self.end[node]]
-
-    def ancestors(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
-        while node in self.parent:
+        """Whether a name, attribute or subscript is evaluated."""
+        if self.field[node] in LABELS or type(self.parent[node]) is cst.MatchKeywordElement:
+            return False
+        while type(self.parent[node]) in _UNPACKINGS:
             node = self.parent[node]
-            yield node
+        return self.field[node] not in _BINDERS
 
-    def around(self, node: cst.CSTNode, *kinds: type[N]) -> N | None:
-        return next((each for each in self.ancestors(node) if isinstance(each, kinds)), None)
+    def _scopes(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        """The scopes in which Python looks for a name at `node`, innermost first."""
+        outside, escapes, innermost = False, False, True
+        while node is not self.module:
+            field, node = self.field[node], self.parent[node]
+            kind = type(node)
+            if kind is cst.Param or kind is cst.CompFor:  # Defaults, and a first iterable.
+                outside = field != "name" if kind is cst.Param else field == "iter"
+            elif kind is cst.NamedExpr:
+                escapes = escapes or field == "target"
+            elif kind in _SCOPES or kind in _COMPREHENSIONS:
+                within = field in ("params", "body") if kind in _SCOPES else not escapes
+                if within and not outside:
+                    if innermost or kind is not cst.ClassDef:
+                        yield node
+                    innermost = False
+                outside = False
+        yield node
 
-    def frame(self, node: cst.CSTNode) -> cst.CSTNode | None:
-        """The function whose call runs `node`."""
-        kinds: tuple[type[cst.CSTNode], ...] = cst.FunctionDef, cst.Lambda
-        return self.around(node, *kinds)
-
-    def statement(self, node: cst.CSTNode) -> cst.CSTNode:
-        """The line or compound statement that holds `node`."""
-        return next(n for n in (node, *self.ancestors(node)) if isinstance(self.parent[n], _BLOCKS))
+    def _home(self, name: str, at: cst.CSTNode, binds: bool = False) -> cst.CSTNode:
+        """The scope whose variable `name` is at `at`."""
+        for scope in self._scopes(at):
+            declaration = self._declared.get((scope, name))
+            if isinstance(declaration, cst.Global):
+                break
+            if not declaration and (binds or (scope, name) in self._bound):
+                return scope
+            binds = False
+        return self.module
 
     @cached_property
     def stars(self) -> list[cst.ImportFrom]:
@@ -90,24 +93,31 @@ class Flow(cst.CSTVisitor):
 
     def bindings(self, name: str, at: cst.CSTNode) -> list[cst.CSTNode]:
         """All that binds `name` in the scope where `at` finds it."""
-        scope = self._scopes.get(at)
-        found = scope[name] if scope else ()
-        nodes = {each.node for each in found if isinstance(each, metadata.Assignment)}
-        return sorted(nodes & self.start.keys(), key=self.start.__getitem__)
+        return self._bound.get((self._home(name, at), name), [])
 
     def reaching(self, name: str, use: cst.CSTNode) -> list[cst.CSTNode]:
         """The bindings whose value `name` may have at `use`."""
-        frame, found = self.frame(use), self.bindings(name, use)
-        # A comprehension's targets come later in the text than their uses.
-        local = [b for b in found if self.frame(b) is frame and not self.around(b, cst.CompFor)]
-        before = [each for each in local if self._done(each) <= self.start[use]]
-        last = next((each for each in reversed(before) if self.precedes(each, use)), None)
-        live = set(before[before.index(last) :] if last else before)
+        local, times, others = self._in_order(name, use)
+        stop = bisect_right(times, self.start[use])
+        last = next((k for k in reversed(range(stop)) if self.precedes(local[k], use)), None)
+        live = {*others, *local[last:stop]}
         for loop in self.ancestors(use):
-            if isinstance(loop, cst.For | cst.While) and not (last and self.holds(loop, last)):
-                live.update(each for each in local if self.holds(loop, each))
-        stale = set(local) - live
-        return [each for each in found if each not in stale]
+            repeats = type(loop) in (cst.For, cst.While)
+            if repeats and (last is None or not self.holds(loop, local[last])):
+                live.update(local[stop : bisect_right(times, self.end[loop])])
+        return sorted(live, key=self.start.__getitem__)
+
+    def _in_order(self, name: str, use: cst.CSTNode) -> tuple[Nodes, list[int], Nodes]:
+        """The bindings that run in order with `use`, when each is done, and the others."""
+        frame = self.frame(use)
+        key = self._home(name, use), name, frame
+        if key not in self._sorted:
+            found = self.bindings(name, use)
+            # A comprehension's targets come later in the text than their uses.
+            local = [b for b in found if self.frame(b) is frame and not self.around(b, cst.CompFor)]
+            local.sort(key=self._done)
+            self._sorted[key] = local, [*map(self._done, local)], [*{*found}.difference(local)]
+        return self._sorted[key]
 
     def precedes(self, binding: cst.CSTNode, use: cst.CSTNode) -> bool:
         """Whether `binding` has always run by the time that `use` does."""
@@ -142,19 +152,21 @@ class Flow(cst.CSTVisitor):
         effects = cst.Call | cst.NamedExpr | cst.Await | cst.Yield
         if self.frame(expression) is not self.frame(later):
             return False
-        names = [n for n in inside if isinstance(n, cst.Name) and n in self.reads.get(n.value, ())]
+        names = [n for n in inside if isinstance(n, cst.Name) and self.is_read(n)]
         loops = (n for n in self.ancestors(later) if isinstance(n, cst.For | cst.While))
         until = max(
             [self.start[later], *(self.end[n] for n in loops if not self.holds(n, expression))]
         )
         return not any(isinstance(node, effects) for node in inside) and all(
             self.reaching(name.value, name) == self.reaching(name.value, later)
-            and not any(
-                self.end[expression] <= self.start[use] < until and self._alters(use)
-                for use in self.reads[name.value]
-            )
+            and not any(map(self._alters, self._reads(name.value, self.end[expression], until)))
             for name in names
         )
+
+    def _reads(self, name: str, start: int, stop: int) -> list[cst.Name]:
+        reads = self.reads[name]
+        first, last = (bisect_left(reads, at, key=self.start.__getitem__) for at in (start, stop))
+        return reads[first:last]
 
     def _alters(self, node: cst.CSTNode) -> bool:
         while isinstance(above := self.parent[node], cst.Attribute | cst.Subscript):

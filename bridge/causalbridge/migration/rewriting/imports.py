@@ -7,9 +7,9 @@ from itertools import count
 
 import libcst as cst
 
-from causalbridge.migration.rewriting.flow import Import
 from causalbridge.migration.rewriting.installed import offers
-from causalbridge.migration.rewriting.meanings import Meanings, imported, source
+from causalbridge.migration.rewriting.meanings import Meanings
+from causalbridge.migration.rewriting.tree import Import, imported, source
 
 Wanted = tuple[str, str]
 """A path, and its local name."""
@@ -18,7 +18,6 @@ Wanted = tuple[str, str]
 class Imports:
     def __init__(self, meanings: Meanings, target: Callable[[str], str]) -> None:
         self.meanings, self.flow, self.target = meanings, meanings.flow, target
-        self.statements: list[Import] = [n for n in self.flow.start if isinstance(n, Import)]
         self.after: dict[cst.CSTNode, set[Wanted]] = defaultdict(set)
         self.before: dict[cst.CSTNode, set[Wanted]] = defaultdict(set)
         self._joined: dict[cst.CSTNode, set[Wanted]] = defaultdict(set)
@@ -27,7 +26,7 @@ class Imports:
         """What each name means anywhere in the file. `None` is something of the user's."""
         for name in self.flow.writes:
             self._owners[name].add(None)
-        bound = [(s, *each) for s in self.statements for each in imported(s)]
+        bound = [(s, *each) for s in self.flow.imports for each in imported(s)]
         for statement, _, local, path in bound:
             self._owners[local].add(self.destination(statement, path))
         for name, uses in self.flow.reads.items():
@@ -67,7 +66,7 @@ class Imports:
     def require(self, path: str, use: cst.CSTNode) -> None:
         """See that `path` has been imported by the time that `use` runs."""
         wanted = path, self.local_name(path)
-        earlier = [each for each in self.statements if self.flow.precedes(each, use)]
+        earlier = [each for each in self.flow.imports if self.flow.precedes(each, use)]
         if any(wanted in self._binds(each) for each in earlier):
             return
         package = path.partition(".")[0].removeprefix("causalbridge_")

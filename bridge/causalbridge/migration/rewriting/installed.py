@@ -17,6 +17,7 @@ def is_installed(package: str) -> bool:
     return _root(package) is not None
 
 
+@cache
 def offers(feature: str) -> bool:
     """Whether ``pkg.name``, ``pkg.function(parameter)`` or ``not`` either holds."""
     if feature.startswith("not "):

@@ -7,8 +7,9 @@ from functools import cached_property
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
 
-from causalbridge.migration.rewriting.flow import Flow, Import
+from causalbridge.migration.rewriting.flow import Flow
 from causalbridge.migration.rewriting.rulebook import Rulebook
+from causalbridge.migration.rewriting.tree import Import, imported, source
 
 
 @dataclass(frozen=True)
@@ -24,22 +25,6 @@ UNKNOWN = Thing("")
 FOREIGN = Thing("", factory=True)
 """Surely not the library's: an instance of another class, or a method of the user's own."""
 _UNKNOWN = frozenset({UNKNOWN})
-
-
-def imported(statement: Import) -> Iterator[tuple[cst.ImportAlias, str, str]]:
-    """Each name that `statement` imports, with the local name and the path that it binds."""
-    for alias in () if isinstance(statement.names, cst.ImportStar) else statement.names:
-        name, local = alias.evaluated_name, alias.evaluated_alias
-        if isinstance(statement, cst.ImportFrom):
-            yield alias, local or name, f"{source(statement)}.{name}"
-        else:
-            top = name.partition(".")[0]
-            yield alias, local or top, name if local else top
-
-
-def source(statement: cst.ImportFrom) -> str:
-    module = statement.module and get_full_name_for_node(statement.module)
-    return "." * len(statement.relative) + (module or "")
 
 
 class Meanings:
@@ -123,8 +108,8 @@ class Meanings:
             case cst.FunctionDef(decorators=[], asynchronous=None):
                 return [
                     replace(t, path=t.path[:-2], factory=True) if t.path.endswith("()") else UNKNOWN
-                    for each in self._returns
-                    if each.value and self.flow.frame(each) is node
+                    for each in self.flow.inside(node)
+                    if type(each) is cst.Return and each.value and self.flow.frame(each) is node
                     for t in self.of(each.value)
                 ] or _UNKNOWN
             case cst.Param():
@@ -187,10 +172,6 @@ class Meanings:
     def _class_of_self(self, node: cst.CSTNode) -> cst.ClassDef | None:
         is_self = isinstance(node, cst.Name) and node.value == "self"
         return self.flow.around(node, cst.ClassDef) if is_self else None
-
-    @cached_property
-    def _returns(self) -> list[cst.Return]:
-        return self.flow.every(cst.Return)
 
     @cached_property
     def _fields(self) -> dict[tuple[cst.ClassDef | None, str], list[cst.BaseExpression | None]]:

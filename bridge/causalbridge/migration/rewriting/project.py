@@ -1,10 +1,10 @@
-"""Find the files, follow names between them, and give each one's outcome."""
+"""Follow names between the files, and give each one's outcome."""
 
 import ast
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -21,40 +21,11 @@ from causalbridge.migration.rewriting.rules import Rules
 from causalbridge.migration.rewriting.sources import Notebook, Script
 
 MAX_CODE = 2_000_000
-_NOT_THE_USERS = {"site-packages", "dist-packages", "node_modules", "__pycache__"}
 _UNREADABLE = SyntaxError, ValueError, RecursionError, MemoryError, cst.ParserSyntaxError
 
 
-def find_files(paths: Iterable[Path]) -> list[Path]:
-    """Each script and notebook once, in order."""
-    found: dict[Path, Path] = {}
-    for path in paths:
-        if not path.exists():
-            raise FormatError(f"There is no file or folder {path}. Check the path.")
-        for file in _walk(path) if path.is_dir() else [path]:
-            found.setdefault(file.resolve(), file)
-    return list(found.values())
-
-
-def _walk(top: Path) -> Iterator[Path]:
-    inside = top.resolve()
-    for folder, folders, names in os.walk(top):
-        folders[:] = sorted(name for name in folders if _is_users(Path(folder, name)))
-        for file in (Path(folder, name) for name in sorted(names)):
-            # A link out of the folder leads to a file that the user did not name.
-            leaves = file.is_symlink() and not file.resolve().is_relative_to(inside)
-            if file.suffix in (".py", ".ipynb") and file.is_file() and not leaves:
-                yield file
-
-
-def _is_users(folder: Path) -> bool:
-    if folder.name.startswith(".") or folder.name in _NOT_THE_USERS:
-        return False
-    return not any(os.path.exists(folder / mark) for mark in ("pyvenv.cfg", "conda-meta"))  # noqa: PTH110
-
-
 class Project:
-    def __init__(self, files: Sequence[Path], libraries: Sequence[Rules], dropins: bool) -> None:
+    def __init__(self, files: Sequence[Path], libraries: Sequence[Rules], to: str) -> None:
         self.data: dict[Path, bytes] = {}
         self.failures: dict[Path, str] = {}
         for file in files:
@@ -64,8 +35,8 @@ class Project:
                 self.failures[file] = f"it cannot be read ({error.strerror})"
         libraries = [r for r in libraries if any(_has(d, r.package) for d in self.data.values())]
         self.absent = [rules.package for rules in libraries if not is_installed(rules.package)]
-        self.book = Rulebook([r for r in libraries if r.package not in self.absent], dropins)
-        self._signs = {sign for rule in self.book.calls for sign in rule.signs}
+        self.book = Rulebook([r for r in libraries if r.package not in self.absent], to)
+        self._takings: dict[Path, dict[str, set[str]]] = {}
         self._opened: dict[Path, tuple[Script | Notebook, Meanings]] = {}
 
     def migrate(self, file: Path) -> FileMigration:
@@ -76,8 +47,7 @@ class Project:
             for name in self.absent
             if _has(data, name)
         ]
-        words = (*self.book.packages, *self._signs)
-        if not any(_has(data, word) for word in words):
+        if not (self._names_a_library(data) or self._shows_a_sign(data)):
             return FileMigration(file, data, data, absent, skipped=untouched.skipped)
         try:
             source, meanings = self._open(file)
@@ -85,7 +55,7 @@ class Project:
             cells = source.split(code)
             new = source.encode(cells)
             if new != data:
-                _check(code)
+                _check(meanings.flow.module, source.code, code)
         except _UNREADABLE as error:
             return FileMigration(file, data, data, skipped=_cause(error))
         notices = [
@@ -98,6 +68,18 @@ class Project:
         changes = {n: (old, cells[n]) for n, old in source.cells.items() if old != cells[n]}
         return FileMigration(file, data, new, absent + notices, changes)
 
+    def _names_a_library(self, data: bytes) -> bool:
+        return any(_has(data, package) for package in self.book.packages)
+
+    def _shows_a_sign(self, data: bytes) -> bool:
+        return any(
+            _has(data, sign)
+            for method, rules in self.book.telltale.items()
+            if f".{method}(".encode() in data
+            for rule in rules
+            for sign in rule.signs
+        )
+
     def _open(self, file: Path) -> tuple[Script | Notebook, Meanings]:
         if file not in self._opened:
             source = (Notebook if file.suffix == ".ipynb" else Script)(self.data[file])
@@ -105,8 +87,6 @@ class Project:
                 raise FormatError(f"it has over {MAX_CODE // 10**6} MB of code. Split it")
             newline = {"default_newline": "\n"} if isinstance(source, Notebook) else {}
             module = cst.parse_module(source.code, cst.PartialParserConfig(**newline))  # type: ignore[arg-type]
-            if module.code != source.code:
-                raise FormatError("its layout would not be kept. Run a formatter on it first")
             flow = Flow(module)
             shared = self._taken_from(file) | _named_in_text(flow, source.masked)
             is_dynamic = not flow.reads.keys().isdisjoint({"eval", "exec", "globals"})
@@ -144,7 +124,7 @@ class Project:
             return None
         other = found[0]
         relays = other.name == "__init__.py"
-        if not (relays or any(_has(self.data[other], word) for word in self.book.packages)):
+        if not (relays or self._names_a_library(self.data[other])):
             return None
         try:
             return self._open(other)[1].export(name)
@@ -156,33 +136,42 @@ class Project:
         """The files that have each word in a line that imports."""
         found = defaultdict(list)
         for file, data in self.data.items():
-            lines = re.findall(rb"(?:from [\w.]+ +)?import +(?:\([^)]*|.*)", data)
+            lines = re.findall(rb"import +(?:\([^)]*|.*)", data)
+            lines += re.findall(rb"from [\w.]+ +import", data)
             for word in set(re.findall(rb"\w+", b" ".join(lines))):
                 found[word].append(file)
         return found
 
     def _taken_from(self, file: Path) -> set[str]:
         """The names that other files may take from `file`."""
-        module, names = _module(file).name, set[str]()
-        for other in self._importers.get(os.fsencode(module), ()) if file.suffix == ".py" else ():
-            try:
-                data = self.data[other]
-                tree = parse(Notebook(data).code if other.suffix == ".ipynb" else data)
-            except _UNREADABLE:
-                continue
-            aliases, nodes = {module}, list(ast.walk(tree))
-            for node in nodes:
-                if isinstance(node, ast.alias) and node.name.rpartition(".")[2] == module:
-                    aliases.add(node.asname or module)
-                elif isinstance(node, ast.ImportFrom):
-                    parts = (node.module or "").split(".")
-                    if parts[-1] == module and (node.level or parts[0] not in self.book.packages):
-                        names.update(alias.name for alias in node.names)
-            for node in nodes:
-                match node:
-                    case ast.Attribute(ast.Name(owner) | ast.Attribute(_, owner), name):
-                        names.update([name] if owner in aliases else [])
-        return names
+        module = _module(file).name
+        others = self._importers.get(os.fsencode(module), ()) if file.suffix == ".py" else ()
+        for other in others:
+            if other not in self._takings:
+                self._takings[other] = _takings(other, self.data[other], self.book.packages)
+        return {name for other in others for name in self._takings[other].get(module, ())}
+
+
+def _takings(file: Path, data: bytes, libraries: Collection[str]) -> dict[str, set[str]]:
+    """The names that `file` takes from each module, by the last part of the module's name."""
+    try:
+        nodes = list(ast.walk(parse(Notebook(data).code if file.suffix == ".ipynb" else data)))
+    except _UNREADABLE:
+        return {}
+    taken, modules = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    for node in nodes:
+        if isinstance(node, ast.alias) and node.asname:
+            modules[node.asname].add(node.name.rpartition(".")[2])
+        elif isinstance(node, ast.ImportFrom):
+            parts = (node.module or "").split(".")
+            if node.level or parts[0] not in libraries:
+                taken[parts[-1]].update(alias.name for alias in node.names)
+    for node in nodes:
+        match node:
+            case ast.Attribute(ast.Name(owner) | ast.Attribute(_, owner), name):
+                for module in (owner, *modules[owner]):
+                    taken[module].add(name)
+    return taken
 
 
 def _has(data: bytes, word: str) -> bool:
@@ -203,9 +192,11 @@ def _named_in_text(flow: Flow, masked: Sequence[str]) -> set[str]:
     return set(re.findall(r"\w+", " ".join([*masked, *(each.value for each in strings)])))
 
 
-def _check(code: str) -> None:
+def _check(module: cst.Module, old: str, new: str) -> None:
+    if module.code != old:
+        raise FormatError("its layout would not be kept. Run a formatter on it first")
     try:
-        parse(code)
+        parse(new)
     except SyntaxError as error:
         raise FormatError(
             f"the rewrite would not compile ({error.msg}). Update it by hand"

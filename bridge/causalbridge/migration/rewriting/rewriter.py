@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import libcst as cst
 
 from causalbridge.migration.rewriting.expressions import Expressions
-from causalbridge.migration.rewriting.flow import Import
+from causalbridge.migration.rewriting.flow import LABELS
 from causalbridge.migration.rewriting.installed import offers
-from causalbridge.migration.rewriting.meanings import Meanings, imported, source
+from causalbridge.migration.rewriting.meanings import Meanings
 from causalbridge.migration.rewriting.rules import Succession
-from causalbridge.migration.rewriting.statements import Contents, Statements
+from causalbridge.migration.rewriting.site import Era
+from causalbridge.migration.rewriting.statements import Statements
+from causalbridge.migration.rewriting.tree import Import, imported, source, walk
 
 Remark = tuple[cst.CSTNode, str]
 Uses = list[tuple[cst.CSTNode, str]]
@@ -25,10 +27,12 @@ def rewrite(meanings: Meanings) -> tuple[str, list[tuple[int, str]]]:
         for each in book.successions
         if paths & each.moved.keys() and all(offers(each.moved[p]) for p in paths & {*each.moved})
     ]
-    recent = any(f"{path}.".startswith(f"{sign}.") for path in paths for sign in book.recent)
+    era = _era(meanings, uses)
+    suspects = (node for node in flow.every(cst.Attribute) if node.attr.value in book.telltale)
+    relevant = flow.with_ancestors([*dict(uses), *flow.imports, *suspects])
     remarks: list[Remark] = []
     while True:  # Try every succession, and give up one at a time those that do not fit.
-        first = Expressions(meanings, successions, recent)
+        first = Expressions(meanings, relevant, successions, era)
         module = flow.module.visit(first)
         obstacles = (
             (each, *found) for each in successions for found in _obstacles(each, first, uses)
@@ -38,7 +42,7 @@ def rewrite(meanings: Meanings) -> tuple[str, list[tuple[int, str]]]:
         given_up, node, reason = obstacle
         successions = [each for each in successions if each is not given_up]
         remarks.append((node, f"{given_up.change} {reason}".strip()))
-    used = Contents(module).names
+    used = {n.value for _, field, n in walk(module) if type(n) is cst.Name and field not in LABELS}
     module = module.visit(Statements(first.imports, first.origin, first.removed, used))
     remarks += [*first.notices, *_missing(first, uses, used)]
     return module.code, sorted({(flow.line(node), text) for node, text in remarks})
@@ -47,14 +51,31 @@ def rewrite(meanings: Meanings) -> tuple[str, list[tuple[int, str]]]:
 def _uses(meanings: Meanings) -> Uses:
     """Each import and expression that may be a library's, with the path."""
     flow, found = meanings.flow, Uses()
-    reads = {name for names in flow.reads.values() for name in names}
-    for node in flow.start:
+    kinds: tuple[type[cst.CSTNode], ...] = (
+        cst.Name,
+        cst.Attribute,
+        cst.Call,
+        cst.Import,
+        cst.ImportFrom,
+    )
+    for node in flow.every(*kinds):
         if isinstance(node, Import):
             paths = (meanings.book.canonical(path) for _, _, path in imported(node))
             found += [(node, path) for path in paths if meanings.is_library(path)]
-        elif node in reads or isinstance(node, cst.Attribute | cst.Call):
+        elif type(node) is not cst.Name or flow.is_read(node):
             found += [(node, path) for path in sorted(t.path for t in meanings.of(node)) if path]
     return found
+
+
+def _era(meanings: Meanings, uses: Uses) -> Era:
+    """A file is old only if it surely fails today, as working code must keep its answers."""
+    flow, book = meanings.flow, meanings.book
+    if any(f"{path}.".startswith(f"{sign}.") for _, path in uses for sign in book.recent):
+        return "recent"
+    callees = (meanings.path(call.func) for call in flow.every(cst.Call))
+    imports = {p for node, p in uses if isinstance(node, Import) and not flow.around(node, cst.Try)}
+    fails = any(not offers(path) for path in imports & book.retired)
+    return "old" if fails or book.retired.intersection(callees) else "unknown"
 
 
 def _obstacles(succession: Succession, first: Expressions, uses: Uses) -> Iterator[Remark]:
@@ -89,7 +110,7 @@ def _missing(first: Expressions, uses: Uses, used: set[str]) -> Iterator[Remark]
     """What the new code still asks of a library that does not have it."""
     flow, meanings, book, imports = first.flow, first.meanings, first.book, first.imports
     asked: Uses = []
-    for statement in imports.statements:
+    for statement in flow.imports:
         if not flow.around(statement, cst.ExceptHandler):
             for new in imports.rewritten(statement, used):
                 if isinstance(new, cst.Import):

@@ -1,11 +1,14 @@
 """Every plugin's rules, indexed, and narrowed to those that hold for the installed libraries."""
 
 import pkgutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from causalbridge.backends.registry import registry
 from causalbridge.migration.rewriting.installed import offers
 from causalbridge.migration.rewriting.rules import CallRule, Rules, Succession
+
+TARGETS = "current", "next", "bridge"
 
 
 def plugins_rules() -> list[Rules]:
@@ -14,14 +17,21 @@ def plugins_rules() -> list[Rules]:
 
 
 class Rulebook:
-    def __init__(self, libraries: Sequence[Rules], dropins: bool) -> None:
+    def __init__(self, libraries: Sequence[Rules], to: str) -> None:
+        self.to = to
         self.packages = {rules.package for rules in libraries}
         self.moved = {k: v for rules in libraries for k, v in rules.moved.items()}
         self.gone = {k: v for rules in libraries for k, v in rules.gone.items()}
         self.returns = {k: v for rules in libraries for k, v in rules.returns.items()}
-        self.dropins = {k: v for rules in libraries if dropins for k, v in rules.dropins.items()}
+        self.dropins = {k: v for r in libraries if to == "bridge" for k, v in r.dropins.items()}
+        self.retired = {path for rules in libraries for path in rules.retired}
         self.recent = tuple(path for rules in libraries for path in rules.recent)
         self.calls = [rule for rules in libraries for rule in rules.calls]
+        self.telltale: dict[str, list[CallRule]] = defaultdict(list)
+        """The rules that have signs, by the name of their method."""
+        for rule in self.calls:
+            if rule.signs:
+                self.telltale[next(iter(rule.paths)).rpartition(".")[2]].append(rule)
         self.successions = [each for rules in libraries for each in rules.successions]
         paths = [*self.moved, *self.moved.values(), *self.gone, *self.returns, *self.dropins]
         for each in self.successions:
@@ -42,6 +52,10 @@ class Rulebook:
         if (new := next(moves, None) or self.moved.get(path)) and offers(new):
             path = new
         return self.dropins.get(path, path)
+
+    def keeps(self, path: str) -> bool:
+        """Whether `path` stays, given that its successor can answer otherwise."""
+        return self.to != "next" and offers(path.partition("(")[0])
 
     def rules(self, paths: Iterable[str], successions: Iterable[Succession]) -> Iterator[CallRule]:
         """The rules that are for every one of `paths`."""

@@ -31,18 +31,16 @@ class CallRule:
         Parameters of which the call must pass one, or a test of the call.
     signs
         Keywords, or the method's name, that few other libraries use. A call that shows one is
-        listed even on an object of unknown origin.
+        listed even on an object of unknown origin, and one that passes such a keyword is old.
     deferred
         For a class in a `Succession`: the constructor goes, and its arguments join those of each
         method that is called on the instance.
     drop, rename
         Parameters that have no effect on the answer; old names and their new ones.
     defaults
-        Code for the old default of each parameter whose default changed.
+        Code for the old default of each parameter whose default changed: see `CallSite.pin`.
     values
         For each parameter, old strings and their new ones.
-    fold
-        ``(keyword, class, {old: new})``: parameters that become those of one object.
     edit
         A function for what data cannot say. It may raise `Unsafe`.
     only
@@ -51,6 +49,9 @@ class CallRule:
         A template for the whole call, as `CallSite.fill` reads it.
     attribute
         The rule is for reading an attribute, which `becomes` replaces.
+    differs
+        How the new call can answer otherwise than the old. While the installed library has the
+        old one, only ``--to next`` rewrites it.
     """
 
     of: str | Collection[str]
@@ -64,11 +65,11 @@ class CallRule:
     rename: Mapping[str, str] = field(default_factory=dict)
     defaults: Mapping[str, str] = field(default_factory=dict)
     values: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    fold: tuple[str, str, Mapping[str, str]] | None = None
     edit: Callable[[CallSite], None] | None = None
     only: str | None = None
     becomes: str = ""
     attribute: bool = False
+    differs: str = ""
 
     @property
     def paths(self) -> Collection[str]:
@@ -81,11 +82,15 @@ class CallRule:
 
     def apply(self, site: CallSite) -> None:
         """Edit `site`, or raise `Unsafe`."""
-        edits = self.drop, self.rename, self.defaults, self.values, self.fold, self.edit
+        edits = self.drop, self.rename, self.defaults, self.values, self.edit
         if not (any(edits) or self.only or self.becomes or self.deferred):
             raise Unsafe("")
         if site.hidden:
             raise Unsafe("Not every argument can be told by name.")
+        if any(name in site for name in self.signs):
+            site.era = "old"
+        if self.differs:
+            site.notes.append(self.differs)
         for name in self.drop:
             site.arguments.pop(name, None)
         for old, new in self.rename.items():
@@ -94,8 +99,6 @@ class CallRule:
         for name, values in self.values.items():
             if (text := str(site.literal(name)).lower()) in values:
                 site[name] = site.fill(f'"{values[text]}"')
-        if self.fold:
-            site.fold(*self.fold)
         site.template = self.becomes
         if self.edit:
             self.edit(site)
@@ -133,8 +136,9 @@ class Rules:
         The mend for each name that has no successor, shown where the installed library lacks it.
     returns
         What calls give, as ``{"pkg.load()": "pkg.Model()"}``.
-    recent
-        Names and modules that show a file to be written after the defaults changed.
+    retired, recent
+        What cannot be called since the defaults changed, and the names and modules that came with
+        the change. They tell a file's age.
     dropins
         What ``--to bridge`` puts in place of each current path.
     """
@@ -145,5 +149,6 @@ class Rules:
     successions: Sequence[Succession] = ()
     gone: Mapping[str, str] = field(default_factory=dict)
     returns: Mapping[str, str] = field(default_factory=dict)
-    recent: tuple[str, ...] = ()
+    retired: Collection[str] = ()
+    recent: Collection[str] = ()
     dropins: Mapping[str, str] = field(default_factory=dict)

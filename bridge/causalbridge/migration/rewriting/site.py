@@ -4,7 +4,9 @@ import ast
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
+Era = Literal["old", "recent", "unknown"]
 _SLOT = re.compile(r'\$(\w+|\*\*?)|\{([\w.]+)\}|"')
 _ATOMS = ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant, ast.List
 
@@ -40,8 +42,8 @@ class CallSite:
     quote: str = '"'
     hidden: bool = False
     """Whether it has arguments that cannot be named, such as ``**options``."""
-    recent: bool = False
-    """Whether the file was written after the library's defaults changed."""
+    era: Era = "unknown"
+    """Whether the call was written before the library's defaults changed, or after."""
     bridged: bool = False
     """Whether the file is switching to the drop-ins."""
     template: str = ""
@@ -85,15 +87,14 @@ class CallSite:
             self.arguments = {new if k == old else k: v for k, v in self.arguments.items()}
 
     def pin(self, defaults: Mapping[str, str]) -> None:
-        """Write out the old `defaults`, unless the file was written after they changed."""
-        pins = {k: self.fill(v) for k, v in defaults.items() if k not in self and not self.recent}
-        for name, code in pins.items():
-            self[name] = code
-        if pins:
-            self.notes.append(
-                f"Wrote out the old defaults: {', '.join(f'{k}={v}' for k, v in pins.items())}. "
-                "Remove them if this call was written for the present ones."
-            )
+        """Write out the old `defaults` in old code. In code of unknown age, only list them."""
+        left = {name: code for name, code in defaults.items() if name not in self}
+        if self.era == "old":
+            for name, code in left.items():
+                self[name] = self.fill(code)
+        elif self.era == "unknown" and left:
+            pins = ", ".join(f"{name}={code}" for name, code in left.items())
+            self.notes.append(f"If this call is older than the present defaults, pass {pins}.")
 
     def fold(self, keyword: str, kind: str, parameters: Mapping[str, str]) -> None:
         """Pass `parameters`, under their new names, to `kind`, and that as `keyword`."""

@@ -6,37 +6,23 @@ from typing import Any
 
 import libcst as cst
 
-from causalbridge.migration.rewriting.flow import Import
 from causalbridge.migration.rewriting.imports import Imports, additions
+from causalbridge.migration.rewriting.tree import Import
 
 
-class Contents(cst.CSTVisitor):
-    """The comments under some nodes, and the names that they use outside imports."""
+def comments(*nodes: cst.CSTNode) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for node in nodes:
+        found += Counter([node.value]) if type(node) is cst.Comment else comments(*node.children)
+    return found
 
-    def __init__(self, *nodes: cst.CSTNode) -> None:
-        self.comments: Counter[str] = Counter()
-        self.names: set[str] = set()
-        self._muted: set[cst.CSTNode | None] = set()
-        self._imports = 0
-        for node in nodes:
-            node.visit(self)
 
-    def on_visit(self, node: cst.CSTNode) -> bool:
-        self._imports += isinstance(node, Import)
-        if isinstance(node, cst.Comment):
-            self.comments[node.value] += 1
-        elif isinstance(node, cst.Attribute | cst.Arg):
-            self._muted.add(node.attr if isinstance(node, cst.Attribute) else node.keyword)
-        elif isinstance(node, cst.Name) and not self._imports and node not in self._muted:
-            self.names.add(node.value)
-        return True
-
-    def on_leave(self, original_node: cst.CSTNode) -> None:
-        self._imports -= isinstance(original_node, Import)
+def _has_import(line: cst.SimpleStatementLine) -> bool:
+    return any(isinstance(each, Import) for each in line.body)
 
 
 class Statements(cst.CSTTransformer):
-    """`origin` leads from each statement to the one that the file had."""
+    """`origin` leads from each statement that may change to the one that the file had."""
 
     def __init__(
         self,
@@ -48,6 +34,8 @@ class Statements(cst.CSTTransformer):
         self.imports, self.origin, self.removed, self.used = imports, origin, removed, used
 
     def on_visit(self, node: cst.CSTNode) -> bool:
+        if isinstance(node, cst.BaseStatement) and node not in self.origin:
+            return False
         return not isinstance(node, cst.BaseExpression | cst.SimpleStatementLine)
 
     def on_leave(self, original_node: Any, updated_node: Any) -> Any:
@@ -58,14 +46,19 @@ class Statements(cst.CSTTransformer):
         body: list[cst.CSTNode] = []
         pending: list[cst.EmptyLine] = []  # From removed statements.
         for old, new in zip(original_node.body, updated_node.body, strict=True):
-            origin = self.origin[old]
+            origin = self.origin.get(old, old)
+            has_import = isinstance(old, cst.SimpleStatementLine) and _has_import(old)
+            is_touched = any(origin in each for each in (self.removed, self.imports.before))
+            if not (pending or has_import or is_touched):
+                body.append(new)
+                continue
             lines = [new.with_changes(leading_lines=())]
             pending += new.leading_lines
             if isinstance(old, cst.SimpleStatementLine):
                 bare = old.with_changes(leading_lines=())
                 lines = [] if origin in self.removed else self._lines(bare)
                 if lines != [bare]:
-                    lost = Contents(bare).comments - Contents(*lines).comments
+                    lost = comments(bare) - comments(*lines)
                     pending += [cst.EmptyLine(comment=cst.Comment(c)) for c in lost.elements()]
             before, after = (
                 [cst.SimpleStatementLine([each]) for each in additions(wanted[origin], self.used)]
@@ -77,7 +70,7 @@ class Statements(cst.CSTTransformer):
         return updated_node.with_changes(body=body, footer=[*pending, *updated_node.footer])
 
     def _lines(self, line: cst.SimpleStatementLine) -> list[cst.SimpleStatementLine]:
-        if not any(isinstance(each, Import) for each in line.body):
+        if not _has_import(line):
             return [line]
         parts = self._parts(line.body)
         if len(line.body) > 1:
