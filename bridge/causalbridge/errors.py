@@ -1,6 +1,6 @@
 """The errors that causalbridge raises. Each message names the cause and the mend."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 
 class BridgeError(Exception):
@@ -59,5 +59,5 @@ def did_you_mean(name: object, known: Iterable[object]) -> str:
 def require_choice(what: str, value: object, choices: Iterable[object]) -> None:
     """Raise `QueryError` unless `value` is one of `choices`."""
     choices = list(choices)
-    if value not in choices:
+    if not isinstance(value, Hashable) or value not in choices:
         raise QueryError(f"Unknown {what} {value!r}. {did_you_mean(value, choices)}")

@@ -14,6 +14,8 @@ from time import thread_time
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
 
+from causalbridge.signals import uninterrupted
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -73,8 +75,9 @@ def lean_kernel(function: Callable[P, R]) -> Kernel[P, R]:
 
 
 def _compile(function: Any, args: tuple[Any, ...], lean: bool) -> Any:
-    import numba
-    from numba.extending import register_jitable
+    with uninterrupted():  # Half imported, it would stay broken for the rest of a notebook's life.
+        import numba
+        from numba.extending import register_jitable
 
     helpers = _helpers(function)
     for helper in helpers:

@@ -1,8 +1,10 @@
 """Networks to and from pgmpy's discrete and linear-Gaussian models."""
 
+from inspect import signature
 from typing import Any
 
 from causalbridge import GraphError, Linear, Network, Table, convert
+from causalbridge.plugin import Unsupported
 from causalbridge_pgmpy import graphs
 
 
@@ -13,6 +15,8 @@ def to_library(network: Network, allow_loss: bool = False) -> Any:
     from pgmpy.factors.discrete import TabularCPD
 
     if network.kind == "linear":
+        if "std" not in signature(LinearGaussianCPD).parameters:
+            raise Unsupported("This pgmpy has no usable linear-Gaussian network. Upgrade it.")
         model = models.LinearGaussianBayesianNetwork()
     else:  # Before pgmpy 1.0 it had the second name.
         model = (getattr(models, "DiscreteBayesianNetwork", None) or models.BayesianNetwork)()

@@ -34,8 +34,8 @@ class Registry:
     def backend(self, name: str | Backend) -> Backend:
         if isinstance(name, Backend):
             return name
-        if name not in self.backends:
-            hint = self.broken.get(name) or did_you_mean(name, [NATIVE, *self.backends])
+        if not isinstance(name, str) or name not in self.backends:
+            hint = self.broken.get(str(name)) or did_you_mean(name, [NATIVE, *self.backends])
             raise BackendError(f"There is no backend {name!r}. {hint}")
         return self.backends[name]
 
