@@ -11,7 +11,7 @@ SCRIPTS = {
     "pgmpy: validate sets, 200 queries": """
 from pgmpy.inference import CausalInference, VariableElimination
 from pgmpy.models import DiscreteBayesianNetwork
-network = DiscreteBayesianNetwork.get_random(12, 0.3, n_states=2, seed=4)
+network = DiscreteBayesianNetwork.get_random(n_nodes=12, edge_prob=0.3, n_states=2, seed=4)
 *others, x, y = sorted(network)
 for z in others:
     CausalInference(network).is_valid_adjustment_set([x], [y], [z])

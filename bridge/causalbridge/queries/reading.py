@@ -58,4 +58,4 @@ class AsWritten(Query[Graph, Reading]):
 
     def describe(self, answer: Reading) -> str:
         hidden = f", with {braces(answer.latents)} latent" if answer.latents else ""
-        return describe([show((a, "->", b)) for a, b in answer.arrows]) + hidden
+        return describe([show((a, "->", b)) for a, b in answer.arrows] or "no arrow") + hidden

@@ -42,4 +42,4 @@ def _converted(convert: Callable[[Any], T], model: Any, content: Any) -> T:
     last = _last.get(convert)
     if last is None or last[0] != content:
         last = _last[convert] = content, convert(model)
-    return last[1]  # type: ignore[no-any-return]
+    return last[1]

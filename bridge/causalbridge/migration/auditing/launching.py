@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import suppress
+from importlib import import_module
 from math import inf
 from pathlib import Path
 from time import monotonic
@@ -16,9 +17,11 @@ from causalbridge.backends import interpreters, wire
 from causalbridge.backends.registry import registry
 from causalbridge.errors import FormatError
 from causalbridge.migration.auditing.journal import whole_lines
+from causalbridge.queries.base import query_types
 from causalbridge.signals import on_interruption
 
 _POLL_SECONDS = 0.02
+_BRIEF_SECONDS = 0.3  # A program that ends sooner has loaded no library.
 _FAREWELL_SECONDS = 5.0  # For a program to tidy up after Ctrl-C, which reaches it too.
 
 
@@ -44,7 +47,8 @@ class Launch:
         # As a shell would start it: with its own search path, user site and descriptors.
         command = interpreters.command(f"{__package__}.programs:main", python or sys.executable)
         self._command = [word for word in command if word != "-s"]
-        self._options = streams | {"env": {**variables, **os.environ}, "close_fds": False}
+        environment = {**variables, **os.environ}
+        self._options: dict[str, Any] = streams | {"env": environment, "close_fds": False}
 
     def __iter__(self) -> Generator[bytes, None, None]:
         with tempfile.TemporaryDirectory() as folder, Path(folder, "journal").open("w+b") as lines:
@@ -52,6 +56,10 @@ class Launch:
             process = subprocess.Popen([*self._command, setup, *self._arguments], **self._options)
             try:
                 with on_interruption(self._note_interruption):
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(_BRIEF_SECONDS)
+                    if process.returncode is None and (os.cpu_count() or 1) > 1:
+                        _prepare_to_judge()
                     while self.status is None and monotonic() < self._last_moment:
                         with suppress(subprocess.TimeoutExpired):
                             self.status = process.wait(_POLL_SECONDS)
@@ -82,6 +90,13 @@ class Launch:
         }
         Path(folder, "setup").write_text(json.dumps(setup))
         return str(folder / "setup")
+
+
+def _prepare_to_judge() -> None:
+    """On a spare core, while the program loads its own libraries."""
+    for module in ("pandas", "scipy.special"):
+        import_module(module)
+    query_types()
 
 
 def _require_runnable(program: Path) -> None:
