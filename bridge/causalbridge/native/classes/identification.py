@@ -15,7 +15,7 @@ from causalbridge.native import identification
 from causalbridge.native.ancestral import pag
 from causalbridge.native.classes import adjustment
 from causalbridge.native.classes.effects import unsettled_edges
-from causalbridge.native.classes.members import ANCESTRAL, class_of
+from causalbridge.native.classes.members import ANCESTRAL, class_of, without_clashes
 from causalbridge.native.classes.regions import shares_formula
 from causalbridge.native.estimands import Group
 from causalbridge.native.identification import Identification
@@ -75,6 +75,7 @@ def settled_member(graph: Graph, x: Group, y: Group, modifiers: Group, *others: 
 
     It has the `others` among its nodes. If there is no such member, this raises `NotIdentifiable`.
     """
+    graph = without_clashes(graph, x, y, modifiers, *others)
     members = class_of(graph, x, y, modifiers, *others)
     if affected := members.possible_descendants(x).intersection(modifiers):
         raise NotIdentifiable(

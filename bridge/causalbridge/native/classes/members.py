@@ -27,7 +27,7 @@ from causalbridge.graph.reach import (
 )
 from causalbridge.jit import lean_kernel
 from causalbridge.native.classes import pags
-from causalbridge.native.classes.patterns import Orientations, one_dag
+from causalbridge.native.classes.patterns import Orientations, one_dag, shielded
 from causalbridge.native.paths import Path, directed_path
 
 EVERY_KIND: frozenset[Kind] = frozenset(MARKS)
@@ -160,8 +160,16 @@ def class_of(graph: Graph, *about: Collection[Name]) -> GraphClass:
         return found
     if not any(about):
         raise QueryError(found)
-    needed = _possible(graph).ancestors([name for names in about for name in names])
-    return GraphClass(graph.remove(nodes=set(graph.nodes) - needed), graph)
+    return GraphClass(_part_about(graph, about), graph)
+
+
+def without_clashes(graph: Graph, *about: Collection[Name]) -> Graph:
+    """`graph`, or if a clash in a PDAG bars questions `about` these nodes, a graph with more edges
+    that has none. Its formulas hold for `graph`, but not its paths."""
+    if graph.kind != "pdag" or not class_fault(graph, *about):
+        return graph
+    wider = shielded(_part_about(graph, about))
+    return graph if wider is None else wider
 
 
 def class_fault(graph: Graph, *about: Collection[Name], effects: bool = False) -> str | None:
@@ -177,6 +185,11 @@ def class_fault(graph: Graph, *about: Collection[Name], effects: bool = False) -
 
 def places(graph: Graph, nodes: Names) -> list[int]:
     return [graph.flat.index[name] for name in graph.flat.checked(nodes)[0]]
+
+
+def _part_about(graph: Graph, about: Sequence[Collection[Name]]) -> Graph:
+    needed = _possible(graph).ancestors([name for names in about for name in names])
+    return graph.remove(nodes=set(graph.nodes) - needed)
 
 
 def _possible(graph: Graph) -> Graph:

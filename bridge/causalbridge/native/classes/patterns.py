@@ -1,11 +1,12 @@
 """The DAGs of a PDAG: the paths that are causal in some of them, and case splits over its edges."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import combinations
 from typing import TypeAlias
 
 from causalbridge.errors import QueryError
 from causalbridge.graph.core import Graph
-from causalbridge.graph.edges import Edge, show
+from causalbridge.graph.edges import Edge, edge_between, show
 from causalbridge.graph.names import Name
 from causalbridge.graph.orientation import Pattern
 
@@ -118,6 +119,39 @@ def one_dag(graph: Graph) -> Graph:
             "Graph.orient or Graph.remove."
         )
     return graph.with_trusted_edges(edges, "dag")
+
+
+def shielded(graph: Graph) -> Graph | None:
+    """The PDAG with the edges that let its clashing undirected edges point either way, if any do.
+
+    In A -> B -- C <- D, either direction makes a collider that the graph denies. With A -> C and
+    D -> B neither does. A formula that is right with more edges is right with fewer, so one for the
+    new class holds whichever way B -- C points, and also if a hidden cause joins the two.
+    """
+    names, seen, added = graph.nodes, set[int](), list[Edge]()
+    pattern = Pattern(names, graph.edges)
+    for first in range(len(names)):
+        if first in seen:
+            continue
+        part = [first]
+        seen.add(first)
+        for node in part:
+            part += sorted(pattern.undirected[node] - seen)
+            seen |= pattern.undirected[node]
+        parents = set().union(*(pattern.parents[node] for node in part)).difference(part)
+        wanted = [(a, True, b) for a in sorted(parents) for b in part]
+        lines: list[Edge] = [(a, "--", b) for a in part for b in pattern.undirected[a] if a < b]
+        if Pattern(part, lines).extension() is None:  # It has a cycle with no chord.
+            wanted += [(a, False, b) for a, b in combinations(part, 2)]
+        added += [
+            edge_between(names[a], "-", ">" if directed else "-", names[b])
+            for a, directed, b in wanted
+            if b not in pattern.adjacent[a]
+        ]
+    wider = graph.with_trusted_edges([*graph.edges, *added], "pdag")
+    # No direction may follow from an edge that was only added.
+    sound = Pattern(names, wider.edges).extension() is not None
+    return wider if sound and set(Orientations(wider).edges()) == set(wider.edges) else None
 
 
 def listed(edges: Sequence[Edge]) -> str:

@@ -12,7 +12,7 @@ from causalbridge.graph.core import Graph
 from causalbridge.graph.edges import Edge, show
 from causalbridge.graph.names import Name
 from causalbridge.native.classes.effects import cases, unsettled_edges
-from causalbridge.native.classes.members import PATTERNS
+from causalbridge.native.classes.members import PATTERNS, without_clashes
 from causalbridge.native.classes.patterns import listed
 from causalbridge.progress import progress
 
@@ -109,6 +109,7 @@ class PossibleEffects:
 def estimate_cases(
     graph: Graph, x: tuple[Name, ...], y: Name, estimate: Callable[[Graph], Estimate]
 ) -> PossibleEffects:
+    graph = without_clashes(graph, x, (y,))
     split = cases(graph, x, (y,)) if graph.kind in PATTERNS else [([], graph)]
     found = []
     for arrows, case in progress(split, "Estimating", len(split)):
