@@ -82,3 +82,26 @@ def test_without_selection_bias_no_edge_is_undirected():
     ring = cb.graph("A -> P <- B -> Q <- C -> R <- D -> S <- A").replace(selected=list("PQRS"))
     assert {mark for _, mark, _ in cb.discover(ring, "fci").graph.edges} == {"--"}
     assert {m for _, m, _ in cb.discover(ring, "fci", selection_bias=False).graph.edges} == {"o-o"}
+
+
+def with_errors(graph, changes):
+    """FCI on the separations of `graph`, but for some p-values, keyed like ``"AC|B"``."""
+
+    def test(x, y, given):
+        key = f"{min(x, y)}{max(x, y)}|{''.join(sorted(given))}"
+        return changes.get(key, float(cb.d_separated(graph, x, y, given)))
+
+    return cb.discover(cb.Graph(nodes=cb.graph(graph).nodes), "fci", test=test)
+
+
+def test_the_middle_of_a_discriminating_path_is_tested_again():
+    graph = "A -> B; C -> B; B -> D; C -> D"
+    assert with_errors(graph, {"AD|B": 0.02}).graph == cb.pag(graph)
+
+
+def test_a_doubtful_collider_stands_unless_it_would_claim_a_hidden_cause():
+    doubt = {"AC|B": 0.02}
+    assert with_errors("A -> B <- C", doubt).graph == cb.pag("A -> B <- C")
+    found = with_errors("A -> B <-> C <- D", doubt)
+    assert ("B", "<->", "C") not in found.graph.edges
+    assert found.ambiguous == (("A", "B", "C"),)

@@ -163,6 +163,27 @@ def test_knowledge_that_the_data_deny_is_reported():
     assert "A - D - B a collider, which the knowledge rules out" in said
 
 
+def test_an_edge_that_could_only_be_forbidden_is_dropped():
+    table = linear_table({("A", "B"): 1, ("B", "C"): 0.5, ("A", "C"): 0.5}, "ABC", 500)
+    found = cb.discover(table, knowledge=cb.Knowledge(["A -> B", "B -> C"], ["A -> C"]))
+    assert set(found.graph.edges) == {("A", "->", "B"), ("B", "->", "C")}
+    assert "no edge between A and C" in found.conflicts[0]
+
+
+def test_an_arrow_that_only_acyclicity_forces_is_reported():
+    forced = 0
+    for seed in range(150):
+        found = cb.discover(noisy_table(seed), alpha=0.2, priority="stronger")
+        arrows = cb.Graph([e for e in found.graph.edges if e[1] == "->"], found.graph.nodes)
+        for conflict in found.conflicts:
+            a, mark, b = conflict.split()[:3]
+            if mark == "->":
+                forced += 1
+                assert (a, "->", b) in arrows.edges
+                assert b in arrows.remove([(a, b)]).descendants(a)
+    assert forced > 5
+
+
 def test_the_separating_sets_are_kept():
     table = linear_table({("A", "B"): 1, ("B", "C"): 1}, "ABC", 500)
     found = cb.discover(table)

@@ -252,3 +252,11 @@ def test_bad_data_is_refused_by_name(search, column, cause):
 
 def test_a_data_frame_is_read_by_place():
     assert ours.pc(pd.DataFrame(DATA, columns=NAMES)).G == ours.pc(DATA).G
+
+
+def test_a_cycle_of_required_edges_is_refused():
+    known = BackgroundKnowledge()
+    for a, b in (X1, X2), (X2, X3), (X3, X1):
+        known.add_required_by_node(a, b)
+    with pytest.raises(cb.QueryError, match="both requires and rules out"):
+        ours.pc(DATA, background_knowledge=known)

@@ -14,8 +14,7 @@ from sklearn.base import clone
 
 import causalbridge as cb
 import causalbridge_pgmpy as ours
-from causalbridge.queries.stages.adjacency import Adjacencies
-from causalbridge.queries.stages.columns import checked
+from causalbridge.dropin import checked
 from causalbridge_pgmpy import estimators as older
 from causalbridge_pgmpy.dropin.covered import TESTS
 from tests.dropins.agreement import frame, simulate
@@ -34,7 +33,7 @@ def content(graph):
 
 def test_importing_the_plugins_loads_no_library():
     code = (
-        "import sys, causalbridge_pgmpy, causalbridge_causallearn, causalbridge.queries.stages\n"
+        "import sys, causalbridge_pgmpy, causalbridge_causallearn\n"
         "assert not {'pgmpy', 'causallearn', 'pandas', 'numba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
@@ -108,7 +107,7 @@ def test_the_p_values_are_pgmpys(name):
     kind, theirs = TESTS[name]
     discrete = kind.name != "fisher-z"
     data = COUNTS if discrete else DATA.head(40) + 5
-    test = Adjacencies(kind(checked(data, list(data), categories=discrete)), 0.01).test
+    test = kind(checked(data, list(data), categories=discrete))
     for given in [], [2], [1], [2, 3]:
         expected = getattr(ci_tests, theirs)(data).run_test("V0", "V4", [f"V{k}" for k in given])
         found = test.many(np.array([0]), np.array([4]), np.array([given], dtype=int))

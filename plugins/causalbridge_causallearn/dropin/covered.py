@@ -5,8 +5,7 @@ from typing import Any
 
 from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
 
-from causalbridge.queries.stages.independence import ChiSquare, FisherZ, GSquared
-from causalbridge.queries.stages.options import Covered, anything
+from causalbridge.dropin import ChiSquare, Covered, FisherZ, GSquared, anything
 
 TESTS: dict[str, type[FisherZ | ChiSquare]] = {
     "fisherz": FisherZ,

@@ -8,8 +8,16 @@ import numpy as np
 from causallearn.search.ScoreBased import GES as library
 
 from causalbridge import QueryError
-from causalbridge.queries.stages.greedy import Move, Phases, bdeu, penalised_likelihood
-from causalbridge.queries.stages.options import Uncovered, instead_of
+from causalbridge.dropin import (
+    Discrete,
+    GreedySearch,
+    Move,
+    Uncovered,
+    greedy_search,
+    instead_of,
+    penalised_likelihood,
+    progress,
+)
 from causalbridge_causallearn.dropin import covered, objects
 from causalbridge_causallearn.dropin.objects import ARROW, TAIL
 
@@ -30,7 +38,9 @@ def ges(
         if size < 3:
             raise Uncovered("its prior over structures is not finite")
         # Its prior expects one parent for each node.
-        score = bdeu(columns, prior=1, edge_cost=math.log(size - 2))
+        score: Any = Discrete(
+            columns.codes, columns.levels, 0, prior=1, edge_cost=math.log(size - 2)
+        )
         offset = size * (size - 1) * math.log(1 - 1 / (size - 1))
     else:
         weight = (
@@ -42,7 +52,7 @@ def ges(
         # It charges for no variance, and leaves the constant out of the likelihood.
         offset = size * (cost + rows * math.log(2 * math.pi) / 2)
 
-    search = Phases(columns, score)
+    search = greedy_search(columns, score)
     update1, graphs1 = _recorded(search, search.forward(), nodes)
     update2, graphs2 = _recorded(search, search.backward(), nodes)
     return {
@@ -55,10 +65,10 @@ def ges(
     }
 
 
-def _recorded(search: Phases, moves: Iterator[Move], nodes: list[Any]) -> tuple[Any, Any]:
+def _recorded(search: GreedySearch, moves: Iterator[Move], nodes: list[Any]) -> tuple[Any, Any]:
     """Each move as Chickering's Insert(x, y, T) or Delete(x, y, H), and the graph after it."""
     updates, graphs, marks = [], [], objects.marks_of(search.graph)
-    for x, y, parents, _ in moves:
+    for x, y, parents, _ in progress(moves, "Greedy search"):
         undirected = np.flatnonzero((marks[y] == TAIL) & (marks[:, y] != ARROW)).tolist()
         if marks[x, y]:
             turned = [node for node in undirected if marks[x, node] and node not in parents]

@@ -7,11 +7,10 @@ import numpy as np
 from causallearn.search.FCMBased import lingam as library
 from sklearn.exceptions import ConvergenceWarning
 
-from causalbridge import DataError
-from causalbridge.queries.stages.columns import Dataset
-from causalbridge.queries.stages.lingam import adaptive_lasso, direct_order, ica_order
-from causalbridge.queries.stages.options import instead_of
+from causalbridge import DataError, Knowledge
+from causalbridge.dropin import Dataset, direct_order, ica_order, instead_of, standardised
 from causalbridge_causallearn.dropin import covered, objects
+from causalbridge_causallearn.dropin.lasso import adaptive_lasso
 
 
 class _Native:
@@ -41,8 +40,12 @@ class DirectLiNGAM(_Native, library.DirectLiNGAM):
                 f"prior_knowledge has the shape {self._Aknw.shape}, and the data have "
                 f"{len(nodes)} columns. Give it a row and a column for each."
             )
-        ahead = () if self._Aknw is None else self._partial_orders
-        return self._prune(columns, direct_order(columns, ahead), self._Aknw)
+        before = np.zeros((len(nodes), len(nodes)), dtype=bool)
+        for a, b in () if self._Aknw is None else self._partial_orders:
+            before[a, b] = a != b
+        # It refuses a cycle, which no order could keep.
+        Knowledge(required=[(columns.names[a], columns.names[b]) for a, b in np.argwhere(before)])
+        return self._prune(columns, direct_order(standardised(columns), before), self._Aknw)
 
 
 class ICALiNGAM(_Native, library.ICALiNGAM):
@@ -51,8 +54,9 @@ class ICALiNGAM(_Native, library.ICALiNGAM):
     @instead_of(library.ICALiNGAM.fit, covered.ICA_LINGAM)
     def fit(self, X: Any) -> Self:
         """Learn `causal_order_` and `adjacency_matrix_`."""
-        columns, _ = objects.read(X, None)
-        order, converged = ica_order(columns, self._random_state or 0)
+        columns, nodes = objects.read(X, None)
+        free = np.zeros((len(nodes), len(nodes)), dtype=bool)
+        order, converged = ica_order(standardised(columns), free, self._random_state or 0)
         if not converged:
             message = "ICA did not converge, so the order is doubtful. Try DirectLiNGAM."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)

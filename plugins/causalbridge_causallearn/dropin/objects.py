@@ -8,7 +8,7 @@ from causallearn.graph.GeneralGraph import GeneralGraph
 from causallearn.graph.GraphNode import GraphNode
 
 from causalbridge import DataError, QueryError
-from causalbridge.queries.stages.columns import Dataset, checked
+from causalbridge.dropin import Dataset, checked
 
 TAIL, ARROW = -1, 1
 
@@ -51,7 +51,7 @@ def reachable(steps: Any) -> Any:
     return reach
 
 
-def known_arrows(knowledge: Any, nodes: Sequence[Any]) -> tuple[Any, Any]:
+def read_knowledge(knowledge: Any, nodes: Sequence[Any]) -> tuple[Any, Any]:
     """Square arrays, true at ``[a, b]`` when a -> b is required, and when it is forbidden."""
     if knowledge is None:
         return (np.zeros((len(nodes), len(nodes)), dtype=bool),) * 2
@@ -59,7 +59,7 @@ def known_arrows(knowledge: Any, nodes: Sequence[Any]) -> tuple[Any, Any]:
         np.array([[a is not b and holds(a, b) for b in nodes] for a in nodes])
         for holds in (knowledge.is_required, knowledge.is_forbidden)
     )
-    for a, b in np.argwhere(required & (forbidden | required.T)):
+    for a, b in np.argwhere(required & (forbidden | reachable(required).T)):
         raise QueryError(
             f"The knowledge both requires and rules out {nodes[a]} -> {nodes[b]}. Drop one rule."
         )

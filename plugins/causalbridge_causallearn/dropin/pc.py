@@ -8,9 +8,14 @@ from causallearn.graph.GraphClass import CausalGraph
 from causallearn.search.ConstraintBased import PC as library
 from causallearn.utils.cit import CIT
 
-from causalbridge.queries.stages.adjacency import Adjacencies
-from causalbridge.queries.stages.options import instead_of
-from causalbridge.queries.stages.orientation import Orientation
+from causalbridge.dropin import (
+    Colliders,
+    Orientation,
+    Skeleton,
+    adjacency_search,
+    instead_of,
+    known_arrows,
+)
 from causalbridge_causallearn.dropin import covered, objects
 
 _OVERWRITE, _EXISTING, _STRONGER_STAR = 0, 2, 4
@@ -30,21 +35,22 @@ def pc(
     """causal-learn's ``pc``, computed natively. It returns a ``CausalGraph``."""
     began = time.perf_counter()
     columns, nodes = objects.read_for_test(data, node_names, indep_test)
-    required, forbidden = objects.known_arrows(background_knowledge, nodes)
-    search = Adjacencies(covered.TESTS[indep_test](columns), alpha, max_k, forbidden & forbidden.T)
-    barred = [(a, b) for a, b in np.argwhere((forbidden | required.T) & search.adjacent).tolist()]
-    pattern = Orientation(search.neighbours(), set(barred))
-    for a, b in barred:
-        pattern.direct(b, a)
-    colliders = _colliders(search, uc_rule, uc_priority)
-    if uc_priority == _OVERWRITE:  # Each edge ends as the last collider leaves it.
-        for a, b, c in reversed(colliders):
-            if (a, b) not in pattern.barred and (c, b) not in pattern.barred:
-                pattern.direct(a, b)
-                pattern.direct(c, b)
-    else:
-        pattern.collide(colliders)
-    pattern.propagate(rules=4 if barred else 3)  # Only knowledge calls for the fourth.
+    required, forbidden = objects.read_knowledge(background_knowledge, nodes)
+    test = covered.TESTS[indep_test](columns)
+    search = adjacency_search(test, alpha, max_k, forbidden & forbidden.T)
+    known = known_arrows(search, required, forbidden)
+    colliders = Colliders(search, "union")
+    pattern = Orientation(columns.names, colliders.around)
+    for a, b in known:
+        pattern.orient(a, b)
+    triples = _in_order(colliders, uc_rule, uc_priority)
+    if overwrite := uc_priority == _OVERWRITE:  # Each edge ends as the last collider leaves it.
+        triples.reverse()
+    overruled = {(b, a) for a, b in known}
+    for a, b, c in triples:
+        if overruled.isdisjoint([(a, b), (c, b)]):
+            pattern.collide(a, b, c, partly=overwrite)
+    pattern.sweep(rules=4 if known else 3)  # Only knowledge calls for the fourth.
 
     found = CausalGraph(0)
     found.G = objects.general_graph(nodes, objects.marks_of(pattern))
@@ -54,26 +60,24 @@ def pc(
     return found
 
 
-def _colliders(search: Adjacencies, rule: int, priority: int) -> list[tuple[int, int, int]]:
+def _in_order(colliders: Colliders, rule: int, priority: int) -> list[tuple[int, int, int]]:
     """The colliders, in the order in which causal-learn draws them."""
-    triples = [triple for triple in search.triples() if rule or search.is_collider(*triple)]
+    triples = sorted(colliders.found, key=lambda triple: (triple[1], triple))
     in_order = priority in (_OVERWRITE, _EXISTING)
     if in_order and not rule:
         return triples
-    search.depth = len(around := search.neighbours())  # `max_k` limits only the adjacency search.
-    p_values = {
-        (a, b, c): search.largest_p_values(a, b, c, (around[a], around[c])) for a, b, c in triples
-    }
-    if search.test.name == "fisher-z":  # Its p-values are 1 less a probability, so tiny ones tie.
+    p_values = colliders.p_values()  # `max_k` limits only the adjacency search.
+    if colliders.skeleton.test.name == "fisher-z":
+        # Its p-values are 1 less a probability, so tiny ones tie.
         p_values = {t: (1 - (1 - p / 2), 1 - (1 - q / 2)) for t, (p, q) in p_values.items()}
     if rule:
-        triples = [triple for triple in triples if p_values[triple][1] > p_values[triple][0]]
+        triples = [triple for triple, (inside, outside) in p_values.items() if outside > inside]
     if priority == _STRONGER_STAR:
         return sorted(triples, key=lambda triple: -p_values[triple][1])
     return triples if in_order else sorted(triples, key=lambda triple: p_values[triple][0])
 
 
-def _sepsets(search: Adjacencies) -> Any:
+def _sepsets(search: Skeleton) -> Any:
     """For each pair with no edge, what each end pooled. The first is left out if it found none."""
     sepsets = np.empty(search.adjacent.shape, dtype=object)
     for x, y in np.argwhere(np.triu(~search.adjacent, 1)).tolist():

@@ -6,8 +6,15 @@ import numpy as np
 import pandas as pd
 from pgmpy.utils import get_dataset_type
 
-from causalbridge.queries.stages.independence import FisherZ, StudentT, Yates, YatesGSquared
-from causalbridge.queries.stages.options import Covered, Uncovered, anything
+from causalbridge.dropin import (
+    Covered,
+    FisherZ,
+    StudentT,
+    Uncovered,
+    Yates,
+    YatesGSquared,
+    anything,
+)
 
 TESTS = {
     "pearsonr": (StudentT, "Pearsonr"),

@@ -1,6 +1,7 @@
 """``pgmpy.causal_discovery``'s ``PC`` and ``GES``, fitted natively."""
 
 from functools import wraps
+from inspect import signature
 from typing import Any, Self
 
 import networkx as nx
@@ -8,7 +9,7 @@ import pandas as pd
 from pgmpy import causal_discovery as library
 from pgmpy import ci_tests
 
-from causalbridge.queries.stages.options import Covered, Function, anything, covers, instead_of
+from causalbridge.dropin import Covered, Function, anything, bars_if, covers, instead_of
 from causalbridge_pgmpy.dropin import covered, searches
 
 
@@ -29,7 +30,7 @@ def _in_either_style(theirs: type) -> Function:
 def _fitting(theirs: Any, options: Covered) -> Function:
     def is_covered(estimator: Any) -> bool:
         chosen = {name: getattr(estimator, name) for name in theirs._get_param_names()}
-        return covers(options, theirs, chosen)
+        return covers(options, signature(theirs), chosen)
 
     return instead_of(theirs.fit, {"self": is_covered, "X": covered.is_table, "y": anything})
 
@@ -43,7 +44,8 @@ class PC(library.PC):
     def fit(self, X: Any) -> Self:
         """Learn `causal_graph_`, `skeleton_` and `separating_sets_`."""
         X = _frame(self, X)
-        search = searches.PCSearch(X, self.ci_test, self.significance_level, self.max_cond_vars)
+        with bars_if(self.show_progress):
+            search = searches.PCSearch(X, self.ci_test, self.significance_level, self.max_cond_vars)
         _keep(self, search.pdag(self.orient_rule, self.expert_knowledge))
         self.skeleton_, self.separating_sets_ = search.skeleton()
         self.ci_test_ = getattr(ci_tests, search.test_class)(X)

@@ -4,7 +4,7 @@ from typing import Any
 
 from pgmpy import estimators as library
 
-from causalbridge.queries.stages.options import instead_of
+from causalbridge.dropin import instead_of
 from causalbridge_pgmpy.dropin import covered, searches
 
 

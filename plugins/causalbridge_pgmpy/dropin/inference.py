@@ -1,6 +1,6 @@
 """pgmpy's ``CausalInference``, answered natively."""
 
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import Any
 
 import networkx as nx
@@ -11,8 +11,8 @@ from pgmpy.inference import CausalInference as Library
 from pgmpy.models import DiscreteBayesianNetwork
 
 import causalbridge as cb
+from causalbridge.dropin import Packed, Uncovered, instead_of
 from causalbridge.plugin import Name, as_names, braces, require_choice
-from causalbridge.queries.stages.options import Uncovered, instead_of
 from causalbridge_pgmpy import networks
 from causalbridge_pgmpy.dropin.covered import EFFECT, ESTIMATE, QUERY
 
@@ -22,6 +22,20 @@ Conditional = list[tuple[Name, set[Name]]]
 
 class CausalInference(Library):
     """pgmpy's ``CausalInference``, with its methods and the types of their results."""
+
+    @wraps(Library.__init__)  # type: ignore[misc]
+    def __init__(self, model: Any) -> None:
+        if isinstance(model, DAG) and all(isinstance(node, str) for node in model):
+            # pgmpy's deep copy of the graph costs more than most answers, so `dag` waits.
+            self.model, self._children = model, {a: dict(to) for a, to in model.adjacency()}
+            self.latent_variables = model.latents
+            self.observed_variables = frozenset(model).difference(self.latent_variables)
+        else:
+            super().__init__(model)
+
+    @cached_property
+    def dag(self) -> Any:
+        return DAG(nx.DiGraph(self._children), latents=self.latent_variables)
 
     @cached_property
     def _graph(self) -> cb.Graph:
@@ -154,12 +168,16 @@ class CausalInference(Library):
         adjusted = do and adjustment_set is not None
         if adjusted and not self.is_valid_adjustment_set(list(do), variables, adjustment_set):
             raise Uncovered("the formula with this set is not the effect")
-        network = _network(self.model, named)  # Afresh, as the CPDs may have been changed.
-        seen, held = network.encode(evidence, "evidence"), network.encode(do, "do")
-        weights = network.packed.weights(variables, seen, held)[0]
+        tables = _tables(self.model, named)  # Afresh, as the CPDs may have been changed.
+        seen, held = (
+            {node: tables[node].place(node, state) for node, state in states.items()}
+            for states in (evidence, do)
+        )
+        packed = Packed(tables, {node: place for place, node in enumerate(tables)})
+        weights = packed.weights(variables, seen, held)[0]
         if not weights.any():
             raise cb.QueryError(f"The evidence {evidence} has probability zero. Correct it.")
-        states = {node: list(self.model.get_cpds(node).state_names[node]) for node in variables}
+        states = {node: list(tables[node].states) for node in variables}
         sizes = [len(each) for each in states.values()]
         return DiscreteFactor(variables, sizes, weights / weights.sum(), states)
 
@@ -180,18 +198,23 @@ class CausalInference(Library):
         return [(node, set(given)) for node, given in found]
 
 
-def _network(model: Any, named: list[Name]) -> cb.Network:
-    """The `named` nodes and their ancestors, which are all that a query needs."""
+def _tables(model: Any, named: list[Name]) -> dict[Name, cb.Table]:
+    """Those of the `named` nodes and their ancestors, which are all that a query needs."""
     for name in named:
         require_choice("node", name, model)
-    kept = set(named).union(*(nx.ancestors(model, name) for name in named))
-    part = DAG()
-    part.add_nodes_from([node for node in model if node in kept])
-    part.add_edges_from(list(model.in_edges(list(part))))
-    part.cpds = [cpd for cpd in model.cpds if cpd.variable in kept]
-    if (network := networks.from_library(part)) is None:
-        raise cb.QueryError("The model has no CPDs for these nodes. Add them, or fit it first.")
-    return network
+    cpds, kept, seen = {cpd.variable: cpd for cpd in model.cpds}, list(named), set(named)
+    for node in kept:
+        parents = model.pred[node]
+        if node not in cpds or set(cpds[node].variables[1:]) != parents.keys():
+            raise cb.QueryError(
+                f"The model has no CPD for {node!r} given {list(parents)}. Add one, or fit it."
+            )
+        kept += [parent for parent in parents if parent not in seen]
+        seen.update(parents)
+    tables: dict[Name, Any] = {node: networks._mechanism(cpds[node], cpds) for node in kept}
+    for node, table in tables.items():
+        table.check(node, tables)
+    return tables
 
 
 def _causes(graph: cb.Graph, x: Name, y: Name) -> bool:

@@ -6,15 +6,23 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-from pgmpy import logger
+from pgmpy import config, logger
 from pgmpy.base import PDAG
 
 from causalbridge import QueryError
+from causalbridge.dropin import (
+    Colliders,
+    Dataset,
+    Discrete,
+    Orientation,
+    adjacency_search,
+    bars_if,
+    checked,
+    greedy_search,
+    penalised_likelihood,
+    progress,
+)
 from causalbridge.plugin import did_you_mean
-from causalbridge.queries.stages.adjacency import Adjacencies
-from causalbridge.queries.stages.columns import Dataset, checked
-from causalbridge.queries.stages.greedy import Pattern, Phases, bdeu, penalised_likelihood
-from causalbridge.queries.stages.orientation import Orientation
 from causalbridge_pgmpy.dropin import covered
 
 
@@ -26,7 +34,8 @@ class PCSearch:
         ours, self.test_class = covered.TESTS[test]
         self.names = list(data.columns)
         columns = _columns(data, categories=ours.name != "fisher-z")
-        self.search = Adjacencies(ours(columns), alpha, min(depth, len(self.names)))
+        with bars_if(config.SHOW_PROGRESS):
+            self.search = adjacency_search(ours(columns), alpha, min(depth, len(self.names)))
 
     def skeleton(self) -> tuple[Any, dict[frozenset[Any], tuple[Any, ...]]]:
         """The undirected graph, and for each pair with no edge, all that its separators hold."""
@@ -43,9 +52,11 @@ class PCSearch:
 
     def pdag(self, rule: str | None, knowledge: Any) -> Any:
         """Colliders, then Meek's rules, then the knowledge where it still has room."""
-        pattern = Orientation(self.search.neighbours())
-        pattern.collide(self._colliders(rule))
-        pattern.propagate(rules=3, new_colliders=False)
+        colliders = Colliders(self.search, "union")
+        pattern = Orientation(self.search.names, colliders.around)
+        for triple in self._in_order(colliders, rule):
+            pattern.collide(*triple)
+        pattern.sweep(rules=3, new_colliders=False)
         if knowledge is not None:
             for a, b in self._places(knowledge.forbidden_edges):
                 if not pattern.direct(b, a) and b in pattern.adjacent[a] - pattern.parents[a]:
@@ -53,20 +64,18 @@ class PCSearch:
             for a, b in self._places(knowledge.required_edges):
                 if not pattern.direct(a, b) and b not in pattern.children[a]:
                     self._ignore(a, b, "required")
-        pattern.propagate(rules=4, new_colliders=False)
+        pattern.sweep(rules=4, new_colliders=False)
         return _pdag(pattern, self.names)
 
-    def _colliders(self, rule: str | None) -> list[tuple[int, int, int]]:
-        search, names, around = self.search, self.names, self.search.neighbours()
-        triples = sorted(search.triples(), key=lambda t: sorted((names[t[0]], names[t[2]])))
+    def _in_order(self, colliders: Colliders, rule: str | None) -> list[tuple[int, int, int]]:
+        def by_name(triple: tuple[int, int, int]) -> Any:
+            return sorted((self.names[triple[0]], self.names[triple[2]])), triple[1]
+
         if rule is None:
-            return [triple for triple in triples if search.is_collider(*triple)]
-        p_values = {
-            (a, b, c): search.largest_p_values(a, b, c, [around[a] | around[c]])
-            for a, b, c in triples
-        }
-        colliders = [triple for triple, (inside, outside) in p_values.items() if outside > inside]
-        return sorted(colliders, key=lambda triple: p_values[triple][0])
+            return sorted(colliders.found, key=by_name)
+        p_values = colliders.p_values(self.search.depth, mingled=True)
+        triples = [triple for triple, (inside, outside) in p_values.items() if outside > inside]
+        return sorted(triples, key=lambda triple: (p_values[triple][0], by_name(triple)))
 
     def _places(self, arrows: Any) -> list[tuple[int, int]]:
         place = {name: k for k, name in enumerate(self.names)}
@@ -85,10 +94,13 @@ def ges(data: Any, score: str | None, least: float) -> Any:
     score = covered.chosen(score, data, continuous="bic-g", discrete="bic-d")
     columns = _columns(data, categories=not score.endswith("-g"))
     cost = math.log(columns.rows) / 2 if score.startswith("bic") else 1
-    scorer = bdeu(columns, prior=10) if score == "bdeu" else penalised_likelihood(columns, cost)
-    search = Phases(columns, scorer, least)
-    for phase in search.forward, search.backward, search.turning:
-        list(phase())
+    if score == "bdeu":
+        search = greedy_search(columns, Discrete(columns.codes, columns.levels, 0, prior=10), least)
+    else:
+        search = greedy_search(columns, penalised_likelihood(columns, cost), least)
+    with bars_if(config.SHOW_PROGRESS):
+        for phase in search.forward, search.backward, search.turning:
+            list(progress(phase(), "Greedy search"))
     return _pdag(search.graph, list(data.columns))
 
 
@@ -108,7 +120,7 @@ def _columns(data: Any, categories: bool) -> Dataset:
     return checked(data, list(map(str, data.columns)), categories=categories)
 
 
-def _pdag(pattern: Pattern, names: list[Any]) -> Any:
+def _pdag(pattern: Any, names: list[Any]) -> Any:
     places = range(len(names))
     pdag = PDAG()
     pdag.add_nodes_from(names)

@@ -8,7 +8,7 @@ import numpy as np
 from causalbridge.native.discovery.dataset import Flags, Floats, Integers
 from causalbridge.native.discovery.result import Triple
 from causalbridge.native.discovery.skeleton import Skeleton
-from causalbridge.native.discovery.testing import NOBODY, Jobs, runs
+from causalbridge.native.discovery.testing import NOBODY, UNTESTED, Jobs, runs
 
 Places: TypeAlias = tuple[int, int, int]
 """An unshielded triple a - b - c, with a < c."""
@@ -27,7 +27,7 @@ class Colliders:
         """Each node's neighbours."""
         for node, other in zip(*(ends.tolist() for ends in edges), strict=True):
             self.around[node].append(other)
-        a, b, c = _unshielded(adjacent, *edges)
+        a, b, c = self._triples = _unshielded(adjacent, *edges)
         if rule == "max-p":
             self._maximise(a, c)
         p_values, sets = skeleton.separations.best(a, c)
@@ -45,7 +45,8 @@ class Colliders:
         if rule == "sepset":  # A middle that improves the separation belongs in the set.
             kept = (doubts <= p_values).nonzero()[0]
             a, b, c, p_values, doubts = a[kept], b[kept], c[kept], p_values[kept], doubts[kept]
-        doubts = np.maximum(doubts, self._with_middle(a, b, c))
+        small = min(_SMALL, skeleton.depth or _SMALL)
+        doubts = np.maximum(doubts, self._best_p_values(a, b, c, small, with_middle=True))
         ranked = np.lexsort((-p_values, doubts))
         triples = _places(a[ranked], b[ranked], c[ranked])
         self.found = dict(zip(triples, doubts[ranked].tolist(), strict=True))
@@ -57,15 +58,41 @@ class Colliders:
         names = self.skeleton.names
         return tuple(Triple(names[a], names[b], names[c]) for a, b, c in sorted(triples))
 
-    def _with_middle(self, a: Integers, b: Integers, c: Integers) -> Floats:
-        """The largest p-value over the small sets of an end's neighbours that hold the middle."""
+    def p_values(
+        self, depth: int | None = None, mingled: bool = False
+    ) -> dict[Places, tuple[float, float]]:
+        """For every triple, by its middle, the largest p-value over the sets of an end's
+        neighbours that hold the middle, and over those that do not. If `mingled`, one set may
+        have neighbours of both ends."""
+        most = max(map(len, self.around)) * (1 + mingled)
+        largest = most if depth is None else min(most, depth)
+        inside, outside = (
+            self._best_p_values(*self._triples, largest, with_middle, mingled).tolist()
+            for with_middle in (True, False)
+        )
+        return dict(zip(_places(*self._triples), zip(inside, outside, strict=True), strict=True))
+
+    def _best_p_values(
+        self,
+        a: Integers,
+        b: Integers,
+        c: Integers,
+        largest: int,
+        with_middle: bool,
+        mingled: bool = False,
+    ) -> Floats:
+        if largest < with_middle:
+            return np.full(len(a), UNTESTED)
         x, y, middle = np.concatenate((a, c)), np.concatenate((c, a)), np.concatenate((b, b))
-        start, pool = runs(self.skeleton.adjacent[x])
-        # The middle changes places with the head of its pool.
-        pool[pool == middle.repeat(start[1:] - start[:-1])] = pool[start[:-1]]
-        pool[start[:-1]] = middle
-        jobs = Jobs(x, start, pool, np.arange(len(x) + 1), y, fixed=1)
-        p_values = self.skeleton.test.best(jobs, 1, min(_SMALL, self.skeleton.depth or _SMALL))[0]
+        adjacent = self.skeleton.adjacent
+        pools = adjacent[x] | adjacent[y] if mingled else adjacent[x]
+        pools[np.arange(len(x)), middle] = with_middle
+        start, pool = runs(pools)
+        if fixed := int(with_middle):  # The middle changes places with the head of its pool.
+            pool[pool == middle.repeat(start[1:] - start[:-1])] = pool[start[:-1]]
+            pool[start[:-1]] = middle
+        jobs = Jobs(x, start, pool, np.arange(len(x) + 1), y, fixed)
+        p_values = self.skeleton.test.best(jobs, fixed, largest)[0]
         return np.maximum(p_values[: len(a)], p_values[len(a) :])
 
     def _largest(self, targets: int) -> int:
@@ -95,37 +122,20 @@ class Colliders:
         Maathuis 2014) ask every set of an end's neighbours. The union rule asks those that the
         adjacency search met, and one that holds the middle is enough.
         """
+        skeleton = self.skeleton
         sets: dict[tuple[int, int], set[frozenset[int]]] = {}
-        for x, y, given in self._separating(rule, a, c):
-            sets.setdefault((min(x, y), max(x, y)), set()).add(frozenset(given))
+        if rule != "union":
+            jobs = Jobs.of(skeleton.adjacent, self._pairs(a, c))
+            for x, y, given in skeleton.separating(jobs, 0, self._largest(1)):
+                sets.setdefault((min(x, y), max(x, y)), set()).add(frozenset(given))
         shares = []
-        for x, middle, y in zip(a.tolist(), b.tolist(), c.tolist(), strict=True):
-            votes = sets.get((x, y)) or {frozenset(self.skeleton.separations.given(x, y))}
+        for x, middle, y in _places(a, b, c):
+            votes = sets.get((x, y)) or {frozenset(skeleton.separator(x, y))}
             shares.append(sum(middle in given for given in votes) / len(votes))
         share: Floats = np.array(shares)
         if rule == "majority":
             return share > 0.5, share == 0.5
-        return share > 0, (share > 0) & (share < 1) & (rule == "conservative")
-
-    def _separating(
-        self, rule: str, a: Integers, c: Integers
-    ) -> Iterator[tuple[int, int, list[int]]]:
-        skeleton = self.skeleton
-        if rule == "union":
-            sizes = (skeleton.separations.best(a, c)[1] != NOBODY).sum(axis=1)
-            searches = [
-                (Jobs.of(pools, self._pairs(a[sizes == size], c[sizes == size])), size, size)
-                for size, pools in enumerate(skeleton.levels)
-            ]
-        else:
-            searches = [(Jobs.of(skeleton.adjacent, self._pairs(a, c)), 0, self._largest(1))]
-        for jobs, smallest, largest in searches:
-            source = jobs.source
-            for at, sets, table in skeleton.test.every(jobs, smallest, largest):
-                rows, columns = (table > skeleton.alpha).nonzero()
-                x, y = source[at[rows]].tolist(), jobs.target[at[rows]].tolist()
-                given = [[k for k in each if k != NOBODY] for each in sets[rows, columns].tolist()]
-                yield from zip(x, y, given, strict=True)
+        return share > 0, (share > 0) & (share < 1)
 
 
 def _unshielded(

@@ -62,6 +62,14 @@ class GSquared(ChiSquare):
     name = "g-squared"
 
 
+class Yates(ChiSquare):
+    yates = True
+
+
+class YatesGSquared(GSquared):
+    yates = True
+
+
 @kernel
 def _statistics(
     codes: NDArray[np.uint8],

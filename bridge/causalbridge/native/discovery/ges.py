@@ -44,6 +44,8 @@ class GreedySearch:
         No arrow is added to a node that has this many.
     start
         The parents of each node in a DAG to climb from, which has the required edges.
+    least
+        No move that gains less is made.
     """
 
     def __init__(
@@ -55,11 +57,12 @@ class GreedySearch:
         regimes: Sequence[Hashable] | None = None,
         max_parents: int | None = None,
         start: Sequence[Columns] = (),
+        least: float = 0,
     ) -> None:
         self.scores, self.required, self.forbidden = scores, required, forbidden
         self.max_parents = len(names) if max_parents is None else max_parents
         # Smaller gains are rounding error, and could take the search round in a circle.
-        self.least = 1e-7 + 1e-12 * max(score.rows for score in scores)
+        self.least = max(least, 1e-7 + 1e-12 * max(score.rows for score in scores))
         fixed = required | forbidden.T
         regime = regimes or [None] * len(names)
         self.graph = EssentialGraph(names, lambda a, b: regime[a] != regime[b] or fixed[a, b])
@@ -78,6 +81,16 @@ class GreedySearch:
             pass
         return self.graph
 
+    def forward(self) -> Iterator[Move]:
+        """Add edges while that helps. Each phase yields a move when it has made it."""
+        return self._climb(self._additions, spread=False)
+
+    def backward(self) -> Iterator[Move]:
+        return self._climb(self._removals, spread=False)
+
+    def turning(self) -> Iterator[Move]:
+        return self._climb(self._turns, spread=True)
+
     def dag(self) -> list[Columns]:
         """The parents of each node in one DAG of the class."""
         return member(self.graph)
@@ -88,11 +101,11 @@ class GreedySearch:
         return sum(self.scores[node].local(node, parents) for node, parents in enumerate(dag))
 
     def _steps(self, turning: bool) -> Iterator[Move]:
-        phases = [self._additions, self._removals, self._turns]
+        phases = [self.forward, self.backward, self.turning]
         idle = 0
         for k in count() if turning else range(2):
             idle += 1
-            for move in self._climb(phases[k % 3], spread=k % 3 == 2):
+            for move in phases[k % 3]():
                 idle = 1
                 yield move
             if idle == 3:

@@ -97,6 +97,21 @@ class FisherZ(Mixed):
         return np.where(free * rank_x * rank_y > 0, erfc(z / math.sqrt(2)), UNTESTED), z
 
 
+class StudentT(FisherZ):
+    """A search by the exact test of a partial correlation, which is pgmpy's default."""
+
+    def best(self, jobs: Jobs, smallest: int, largest: int) -> tuple[Floats, Integers]:
+        from scipy.special import ndtri, stdtr
+
+        p_values, sets = super().best(jobs, smallest, largest)
+        tested = p_values > 0
+        dof = self.data.rows - 2 - (sets[tested] != NOBODY).sum(axis=1)
+        # With z = atanh(r), the t statistic is sinh(z) times the root of its degrees of freedom.
+        z = ndtri(p_values[tested] / 2) / np.sqrt(dof - 1)
+        p_values[tested] = 2 * stdtr(dof, np.sinh(z) * np.sqrt(dof))
+        return p_values, sets
+
+
 def _single(x: Integers, y: Integers, sets: Integers) -> Jobs:
     """Jobs whose pools are the `sets`, so that each holds one test of the full size."""
     each = np.arange(len(x) + 1)

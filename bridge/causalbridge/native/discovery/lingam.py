@@ -8,12 +8,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from causalbridge.native.discovery.dataset import Flags, Floats, correlation, covariance
+from causalbridge.errors import DataError
+from causalbridge.native.discovery.dataset import (
+    Dataset,
+    Flags,
+    Floats,
+    correlation,
+    covariance,
+    listed,
+)
 from causalbridge.native.discovery.scores import Columns, GaussianBIC
 from causalbridge.progress import progress
 
 # The numbers in one batch of pairs, few enough to stay in the processor's cache.
 _BATCH = 2**16
+
+
+def standardised(data: Dataset, fewest_rows: int = 0) -> Floats:
+    """The columns with mean 0 and variance 1, if LiNGAM can use them."""
+    if data.rows < (least := max(fewest_rows, len(data.names) + 2)):
+        raise DataError(f"LiNGAM needs at least {least} rows here, not {data.rows}. Add rows.")
+    spread = np.sqrt(data.covariance.diagonal())
+    if constant := data.named(spread <= 1e-14 * np.abs(data.means)):
+        raise DataError(f"LiNGAM cannot use a constant column: {listed(constant)}. Drop it.")
+    return (data.values - data.means[:, None]) / spread[:, None]
 
 
 def direct_order(standard: Floats, before: Flags) -> list[int]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from causalbridge.errors import DataError
 from causalbridge.graph.edges import as_edge
 from causalbridge.native.discovery import lingam
 from causalbridge.native.discovery.dataset import Flags, listed
@@ -44,12 +43,8 @@ class _LinearModel:
         data.require_complete("LiNGAM")
         as_numbers(data, "LiNGAM")
         size = len(data.names)
-        if data.rows < (least := max(FEWEST_ROWS, size + 2)):
-            raise DataError(f"LiNGAM needs at least {least} rows here, not {data.rows}. Add rows.")
+        self.standard = lingam.standardised(data, FEWEST_ROWS)
         self.spread = np.sqrt(data.covariance.diagonal())
-        if constant := data.named(self.spread <= 1e-14 * np.abs(data.means)):
-            raise DataError(f"LiNGAM cannot use a constant column: {listed(constant)}. Drop it.")
-        self.standard = (data.values - data.means[:, None]) / self.spread[:, None]
         self.before: Flags = problem.required | ((tier[:, None] >= 0) & (tier[:, None] < tier))
         # The extended BIC also charges for the choice of one parent among many.
         self.penalty = problem.settings.penalty or 1.0

@@ -12,11 +12,11 @@ from causalbridge.graph.kinds import Kind
 from causalbridge.graph.names import Name
 from causalbridge.graph.orientation import Pattern
 from causalbridge.native.discovery.colliders import Colliders, Places
+from causalbridge.native.discovery.dataset import Flags
+from causalbridge.native.discovery.orientation import Arrow, Orientation
 from causalbridge.native.discovery.problem import Problem
 from causalbridge.native.discovery.result import Discovery
 from causalbridge.native.discovery.skeleton import Skeleton
-
-Arrow = tuple[int, int]
 
 
 @lru_cache(4)  # Every run of a sweep or a bootstrap has the same nodes.
@@ -27,10 +27,9 @@ def _without_edges(nodes: tuple[Name, ...]) -> Graph:
 def pc(problem: Problem) -> Discovery:
     apart = problem.forbidden & problem.forbidden.T if problem.knowledge else None
     skeleton = Skeleton(problem, apart if apart is not None and apart.any() else None)
+    known = known_arrows(skeleton, problem.required, problem.forbidden) if problem.knowledge else []
     colliders = Colliders(skeleton, problem.settings.colliders)
-    pattern = _CarefulPattern(colliders)
-    if problem.knowledge:
-        pattern.apply_knowledge(problem)
+    pattern = _CarefulPattern(colliders, known)
     pattern.place_colliders(problem)
     pattern.propagate()
     pattern.find_unwanted_colliders()
@@ -44,30 +43,31 @@ def pc(problem: Problem) -> Discovery:
     )
 
 
-class _CarefulPattern(Pattern):
+def known_arrows(skeleton: Skeleton, required: Flags, forbidden: Flags) -> list[Arrow]:
+    """The edges that the knowledge directs. One that is forbidden one way, and would close a cycle
+    the other way, leaves the `skeleton`: left undirected, it could only be read as forbidden."""
+    adjacent, arrows = skeleton.adjacent, list[Arrow]()
+    pattern = Orientation(skeleton.names, [row.nonzero()[0].tolist() for row in adjacent])
+    for stated in required, forbidden.T & ~required:
+        for a, b in np.argwhere(stated & adjacent).tolist():
+            if pattern.direct(a, b):
+                arrows.append((a, b))
+            else:
+                skeleton.hold_apart(a, b)
+    return arrows
+
+
+class _CarefulPattern(Orientation):
     """A pattern for evidence that may contradict itself. It stays acyclic and reports clashes."""
 
-    def __init__(self, colliders: Colliders) -> None:
-        super().__init__(colliders.skeleton.names)
+    def __init__(self, colliders: Colliders, known: Iterable[Arrow]) -> None:
+        super().__init__(colliders.skeleton.names, colliders.around)
         self.colliders = colliders
-        for node, around in enumerate(colliders.around):
-            self.adjacent[node].update(around)
-            self.undirected[node].update(around)
-        self.known: set[Arrow] = set()
-        self.frozen: set[Arrow] = set()  # Edges that stay undirected, in both orders.
+        self.known = set(known)
+        for a, b in self.known:
+            self.orient(a, b)
         self.disputed: set[Places] = set()
         self.conflicts: list[str] = []
-
-    def apply_knowledge(self, problem: Problem) -> None:
-        implied = problem.forbidden.T & self.colliders.skeleton.adjacent & ~problem.required
-        for a, b in [*np.argwhere(problem.required).tolist(), *np.argwhere(implied).tolist()]:
-            if self._leads(b, (a,)):
-                self._freeze(
-                    a, b, "the knowledge forbids one direction, and the other makes a cycle"
-                )
-            else:
-                self.orient(a, b)
-                self.known.add((a, b))
 
     def place_colliders(self, problem: Problem) -> None:
         colliders, priority = self.colliders, problem.settings.priority
@@ -81,17 +81,11 @@ class _CarefulPattern(Pattern):
         if priority == "ambiguous":
             self._freeze_stand_offs([t for t in colliders.firm if not self._overruled(t)])
         for triple in order:
-            a, b, c = triple
-            ends = [end for end in (a, c) if (end, b) not in self.frozen]
             if self.known and self._overruled(triple):
                 self._report(triple, "The tests make {} a collider, which the knowledge rules out.")
-                continue
-            if self._leads(b, ends):
+            # A collider that a later one overwrites keeps its other arrow.
+            elif not self.collide(*triple, partly=priority == "last"):
                 self.disputed.add(triple)
-                # A collider that a later one overwrites keeps its other arrow.
-                ends = [end for end in ends if priority == "last" and not self._leads(b, (end,))]
-            for end in self.undirected[b].intersection(ends):
-                self.orient(end, b)
 
     def propagate(self) -> None:
         """Meek's rules, in rounds, so that an edge pulled both ways is seen to be."""
@@ -101,16 +95,23 @@ class _CarefulPattern(Pattern):
         pending: Iterable[int] = range(len(self.names))
         while pending:
             arrows = {e for a in pending for b in self.undirected[a] for e in ((a, b), (b, a))}
-            implied = {e for e in arrows - self.frozen if self._implied(*e, doubted.get(e[0], ()))}
+            implied = {e for e in arrows - self.barred if self._implied(*e, doubted.get(e[0], ()))}
             pending = touched = set[int]()
             for a, b in sorted(implied):
-                if (b, a) in implied:
-                    self._freeze(a, b, "the arrows around it imply both directions")
-                elif self._leads(b, (a,)):
-                    self._freeze(a, b, "one direction makes a cycle, and the other a new collider")
-                else:
-                    self.orient(a, b)
-                    touched.update((a, b), self.children[b])
+                if b not in self.undirected[a] or (a, b) in self.barred:
+                    continue
+                if self.leads(b, (a,)):  # A test may err, but no DAG has a cycle.
+                    a, b = b, a
+                    self.conflicts.append(
+                        f"{self.names[a]} -> {self.names[b]} goes against the arrows around it, "
+                        "but the other direction makes a cycle."
+                    )
+                elif (b, a) in implied:
+                    if not self.leads(a, (b,)):
+                        self._freeze(a, b, "the arrows around it imply both directions")
+                    continue
+                self.orient(a, b)
+                touched.update((a, b), self.children[b])
 
     def find_unwanted_colliders(self) -> None:
         """Arrows that each had a reason can meet where the tests found no collider."""
@@ -171,27 +172,9 @@ class _CarefulPattern(Pattern):
             self.adjacent[y].remove(x)
         return rule > 0
 
-    def _leads(self, start: int, goals: Iterable[int]) -> bool:
-        """Whether a directed path runs from `start` to one of the `goals`."""
-        children, parents = self.children, self.parents
-        if not children[start]:
-            return False
-        below, above = {start}, set(goals)
-        down, up = [start], list(above)
-        while down and up:  # From both ends in turn, so the smaller side bounds the work.
-            if not above.isdisjoint(further := children[down.pop()] - below):
-                return True
-            below |= further
-            down += further
-            if not below.isdisjoint(further := parents[up.pop()] - above):
-                return True
-            above |= further
-            up += further
-        return False
-
     def _freeze(self, a: int, b: int, reason: str) -> None:
-        if (a, b) not in self.frozen:
-            self.frozen |= {(a, b), (b, a)}
+        if (a, b) not in self.barred:
+            self.barred |= {(a, b), (b, a)}
             self.conflicts.append(f"{self.names[a]} -- {self.names[b]} has no direction: {reason}.")
 
     def _report(self, triple: Places, message: str) -> None:

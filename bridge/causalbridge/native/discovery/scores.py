@@ -94,18 +94,25 @@ class GaussianBIC(MixedBIC):
 class Discrete(Score):
     """BDeu with a `prior` of that many rows. With no prior, BIC with `cost` for each parameter.
 
-    `codes` has a row for each column, holding numbers below that column's `levels`.
+    `codes` has a row for each column, holding numbers below that column's `levels`. Each edge
+    costs `edge_cost` besides.
     """
 
-    def __init__(self, codes: Integers, levels: Integers, cost: float, prior: float = 0) -> None:
+    def __init__(
+        self, codes: Integers, levels: Integers, cost: float, prior: float = 0, edge_cost: float = 0
+    ) -> None:
         super().__init__(*codes.shape)
         self.codes = np.ascontiguousarray(codes, dtype=np.int32)
         self.levels = levels.astype(np.int64)
-        self.cost, self.prior = float(cost), float(prior)
+        self.cost, self.prior, self.edge_cost = float(cost), float(prior), edge_cost
         self._extended = lru_cache(2**23 // self.size)(self._extend)
+
+    def local(self, node: int, parents: Columns) -> float:
+        return super().local(node, parents) - self.edge_cost * len(parents)
 
     def gains(self, node: int, parents: Columns) -> Floats:
         changed = self._extended(parents | {node}) - self._extended(parents)
+        changed -= self.edge_cost * (len(parents) + 1)
         for parent in parents:
             changed[parent] = self.local(node, parents - {parent})
         changed[node] = -np.inf

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -48,8 +48,9 @@ class Separations(Mapping[Pair, Separation]):
         return np.maximum(forth, back), self._sets[rows, : self._width]
 
     def given(self, x: int, y: int) -> list[int]:
-        sets = self.best(np.array([min(x, y)]), np.array([max(x, y)]))[1]
-        return [column for column in sets[0].tolist() if column != NOBODY]
+        x, y = sorted((x, y))
+        row = self._row[x, y] if self._p_value[x, y] >= self._p_value[y, x] else self._row[y, x]
+        return [column for column in self._sets[row].tolist() if column != NOBODY]
 
     @cached_property
     def _place(self) -> dict[Name, int]:
@@ -87,7 +88,7 @@ class Skeleton:
         self.test = test or choose_test(problem.data, problem.settings.test)
         self.separations = Separations(self.names)
         self.unseparated = ~np.eye(len(self.names), dtype=bool)
-        self.levels: list[Flags] = []
+        self._levels: list[Flags] = []
         """The adjacencies when each size of set was tried. Kept only for the union rule."""
         self._cut_short: dict[int, int] = {}
         for size in progress(self._sizes(), "Adjacency search"):
@@ -95,10 +96,16 @@ class Skeleton:
 
     @property
     def adjacent(self) -> Flags:
-        if not self.problem.knowledge:
+        if not self.problem.knowledge and self.apart is None:
             return self.unseparated
         joined = self.unseparated | self.problem.required | self.problem.required.T
         return joined if self.apart is None else joined & ~self.apart
+
+    def hold_apart(self, x: int, y: int) -> None:
+        """Take the edge away on the word of the knowledge."""
+        if self.apart is None:
+            self.apart = np.zeros_like(self.unseparated)
+        self.apart[x, y] = self.apart[y, x] = True
 
     def separate(
         self, jobs: Jobs, smallest: int, largest: int, beyond: Floats | float = 0
@@ -112,6 +119,42 @@ class Skeleton:
             self.separations.record(x, y, p_values[found], sets[found])
             self.unseparated[x, y] = self.unseparated[y, x] = False
         return p_values
+
+    def remove(self, x: int, y: int, pool: Collection[int], smallest: int = 1) -> bool:
+        """Take the edge away if a subset of the `pool` separates its ends, small ones first."""
+        members, ends = np.array(sorted(pool), dtype=np.intp), np.array([0, len(pool)])
+        job = Jobs(np.array([x]), ends, members, np.arange(2), np.array([y]))
+        sizes = range(smallest, self.affordable(x, len(pool), 1, len(pool)) + 1)
+        return any(self.separate(job, size, size)[0] > self.alpha for size in sizes)
+
+    def separating(
+        self, jobs: Jobs, smallest: int, largest: int
+    ) -> Iterator[tuple[int, int, list[int]]]:
+        """Each x and y of the `jobs` with each set that separates them."""
+        source = jobs.source
+        for at, sets, table in self.test.every(jobs, smallest, largest):
+            rows, columns = (table > self.alpha).nonzero()
+            x, y = source[at[rows]].tolist(), jobs.target[at[rows]].tolist()
+            given = [[k for k in each if k != NOBODY] for each in sets[rows, columns].tolist()]
+            yield from zip(x, y, given, strict=True)
+
+    @cached_property
+    def pooled(self) -> dict[tuple[int, int], set[int]]:
+        """Under the union rule, for (x, y), the union of the sets of x's neighbours that took
+        their edge away, if any did. A pair that the empty set separates is left out."""
+        pooled: dict[tuple[int, int], set[int]] = {}
+        if self._levels:
+            sets = self.separations.best(*np.indices(self.unseparated.shape).reshape(2, -1))[1]
+            sizes = (sets != NOBODY).sum(axis=1).reshape(self.unseparated.shape)
+            for size, pools in enumerate(self._levels[1:], 1):
+                for x, y, given in self.separating(Jobs.of(pools, sizes == size), size, size):
+                    pooled.setdefault((x, y), set()).update(given)
+        return pooled
+
+    def separator(self, x: int, y: int) -> set[int]:
+        """The best set that separates the two, or under the union rule all that were met."""
+        met = {*self.pooled.get((x, y), ()), *self.pooled.get((y, x), ())}
+        return met or set(self.separations.given(x, y))
 
     def affordable(self, node: int, pool: int, targets: int, largest: int) -> int:
         """The largest size, up to `largest`, at which the tests of one node are within budget."""
@@ -164,7 +207,7 @@ class Skeleton:
     def _search(self, size: int) -> None:
         pools, targets = self.adjacent, self.unseparated
         if self.problem.settings.colliders == "union":
-            self.levels.append(pools.copy())
+            self._levels.append(pools.copy())
         if not size:
             nodes = np.arange(len(targets))
             jobs = Jobs.of(pools[:, :0], nodes[:, None] < nodes)

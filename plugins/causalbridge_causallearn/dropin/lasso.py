@@ -1,30 +1,13 @@
-"""LiNGAM's causal order, and weights by the adaptive lasso (Zou 2006)."""
+"""The adaptive lasso (Zou 2006), by which causal-learn prunes LiNGAM's edges."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.linear_model import lars_path_gram
 
-from causalbridge.errors import DataError
-from causalbridge.formats.knowledge import Knowledge
-from causalbridge.native.discovery import lingam
-from causalbridge.native.discovery.dataset import Dataset, Floats
-
-
-def direct_order(data: Dataset, ahead: Iterable[Sequence[int]] = ()) -> list[int]:
-    """DirectLiNGAM's order, with the first of each pair `ahead` of the second."""
-    before = np.zeros((len(data.names),) * 2, dtype=bool)
-    for a, b in ahead:
-        before[a, b] = a != b
-    # It refuses a cycle, which no order could keep.
-    Knowledge(required=[(data.names[a], data.names[b]) for a, b in np.argwhere(before)])
-    return lingam.direct_order(_standard(data), before)
-
-
-def ica_order(data: Dataset, seed: int) -> tuple[list[int], bool]:
-    """ICA-LiNGAM's order, and whether the unmixing converged."""
-    return lingam.ica_order(_standard(data), np.zeros((len(data.names),) * 2, dtype=bool), seed)
+Floats = NDArray[np.float64]
 
 
 def adaptive_lasso(covariance: Floats, rows: int, given: Sequence[int], target: int) -> Floats:
@@ -56,9 +39,3 @@ def adaptive_lasso(covariance: Floats, rows: int, given: Sequence[int], target: 
         if taken < steps or math.log(rows) * (size[-1] - 1) > bic.min():
             return np.asarray(weights[bic.argmin()] * spread[-1] / spread[:-1])
         steps = max(2 * steps, int(bic.min() / math.log(rows)) + 2)
-
-
-def _standard(data: Dataset) -> Floats:
-    if data.rows < len(data.names) + 2:
-        raise DataError(f"LiNGAM needs {len(data.names) + 2} rows or more here. Add rows.")
-    return (data.values - data.means[:, None]) / np.sqrt(data.covariance.diagonal())[:, None]
