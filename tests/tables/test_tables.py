@@ -1,9 +1,12 @@
 """Tables in memory and in files."""
 
 import gzip
+import subprocess
+import sys
 from random import Random
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
@@ -186,3 +189,54 @@ def test_nodes_find_their_columns():
 
 def test_a_category_named_total_is_data(read):
     assert len(read("surgery,days\ntotal,9\npartial,4\ntotal,8\n")) == 3
+
+
+def test_a_last_row_with_gaps_is_no_note(read):
+    assert read("arm,y\nyes,1\nno,2\n,3\nno,\nSource: a trial\n").y.fillna(0).tolist() == [
+        1,
+        2,
+        3,
+        0,
+    ]
+
+
+def test_a_wrapped_heading(read):
+    table = read('"blood\r\npressure",size\r\n1,5" nail\r\n3,4" nail\r\n')
+    assert table.to_dict("list") == {"blood pressure": [1, 3], "size": ['5" nail', '4" nail']}
+
+
+def test_the_table_is_found_behind_a_cover_sheet(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "t.xlsx") as book:
+        pd.DataFrame({"About": ["A trial"]}).to_excel(book, sheet_name="Cover", index=False)
+        CLEAN.to_excel(book, sheet_name="People", index=False)
+        pd.DataFrame({"X": [0, 1], "Y": [1, 3]}).to_excel(book, sheet_name="Trial", index=False)
+    assert list(cb.read_table(path)) == list(CLEAN)
+    with pytest.raises(cb.DataError, match=r"no column 'X'.*'Trial'.*--sheet"):
+        cb.estimate("X -> Y", path, "X", "Y")
+
+
+CAPPED = """
+import resource, sys
+import causalbridge as cb
+read, used = cb.read_table, int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**29,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+for path in sys.argv[1:]:
+    try:
+        read(path)
+    except cb.LimitError:
+        print("refused")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
+def test_a_file_past_a_limit_is_refused_in_little_room(tmp_path):
+    (tmp_path / "rows.csv.gz").write_bytes(gzip.compress(b"1,2\n" * 2**22) * 4000)
+    (tmp_path / "line.csv.gz").write_bytes(gzip.compress(b"1," * 2**23) * 8)
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(tmp_path / "stray.xlsx")
+    printed = subprocess.check_output(
+        [sys.executable, "-c", CAPPED, *tmp_path.iterdir()], text=True
+    )
+    assert printed.split() == ["refused"] * 3

@@ -13,18 +13,27 @@ from typing import IO
 import pandas as pd
 
 from causalbridge.errors import BridgeError, FormatError, LimitError, require_choice
-from causalbridge.formats.table_layout import MISSING, decimal_mark, find_header, split_lines, tidy
+from causalbridge.formats.table_layout import (
+    MISSING,
+    decimal_mark,
+    find_header,
+    records,
+    split_lines,
+    tidy,
+)
 
 MAX_BYTES = 2**31
 """The most that a compressed file may unpack to."""
 MAX_CELLS = 10**9
 MAX_LINE = 2**22
+HINT = "if a column is missing"
+"""The key, in a table's `attrs`, of a sentence on where else its columns may be."""
 
 _SAMPLE_LINES = 200
 
 
 def read_table(
-    path: str | os.PathLike[str], *, sheet: str | int = 0, decimal: str | None = None
+    path: str | os.PathLike[str], *, sheet: str | int | None = None, decimal: str | None = None
 ) -> pd.DataFrame:
     """Read a table of data from a file.
 
@@ -34,7 +43,7 @@ def read_table(
         A ``.parquet``, ``.dta`` or ``.xlsx`` file. Any other is UTF-8 text, gzipped if it ends in
         ``.gz``, with tabs, semicolons, commas, bars or spaces between its columns.
     sheet
-        The name or place of the sheet in a workbook.
+        The name or place of the sheet in a workbook. By default, the first that holds a table.
     decimal
         The decimal mark, ``"."`` or ``","``. Needed only if the numbers do not show it.
 
@@ -67,6 +76,11 @@ def read_table(
         raise FormatError(f"Cannot read {path}: it is not UTF-8 text. Save it as UTF-8.") from error
     except MemoryError:
         raise
+    except pd.errors.ParserError as error:
+        mend = "Close each quote, and quote any cell that holds the separator"
+        raise FormatError(
+            f"Cannot read {path}: {str(error).split(': ')[-1].strip()}. {mend}."
+        ) from error
     except Exception as error:  # Each reader fails in its own ways on a damaged file.
         reason = str(getattr(error, "strerror", None) or error).strip().rstrip(".")
         raise FormatError(f"Cannot read {path}: {reason}. Check the file.") from error
@@ -77,8 +91,7 @@ def _parquet(path: Path) -> pd.DataFrame:
 
     with path.open("rb") as file:
         shape = parquet.read_metadata(file)
-        if shape.num_rows * shape.num_columns > MAX_CELLS:
-            raise LimitError(f"it has over {MAX_CELLS:,} cells. Keep fewer rows or columns.")
+        _require_cells(shape.num_rows, shape.num_columns)
         return _with_index(parquet.ParquetFile(file).read().to_pandas())
 
 
@@ -88,13 +101,33 @@ def _with_index(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index(drop=not named)
 
 
-def _workbook(path: Path, sheet: str | int, decimal: str | None) -> pd.DataFrame:
+def _workbook(path: Path, sheet: str | int | None, decimal: str | None) -> pd.DataFrame:
     with zipfile.ZipFile(path) as archive:
         _require_bytes(sum(part.file_size for part in archive.infolist()))
     with pd.ExcelFile(path, "openpyxl") as book:
-        if isinstance(sheet, str):
-            require_choice("sheet", sheet, book.sheet_names)
-        cells = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
+        sheets = book.sheet_names
+        for each in book.book.worksheets:  # One stray cell far off would make pandas fill the rest.
+            _require_cells(each.max_row or 0, each.max_column or 0)
+        if sheet is None:
+            sheet = next((name for name in sheets if _holds_table(book, name)), sheets[0])
+        require_choice("sheet", sheet, sheets if isinstance(sheet, str) else range(len(sheets)))
+        table = _sheet(
+            pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False), decimal
+        )
+    if len(sheets) > 1:
+        table.attrs[HINT] = (
+            f" This is sheet {sheet!r} of {sheets}: choose another with sheet= or --sheet."
+        )
+    return table
+
+
+def _holds_table(book: pd.ExcelFile, sheet: str | int) -> bool:
+    """Whether two rows have two cells each, as an empty sheet or a cover note has not."""
+    head = pd.read_excel(book, sheet, header=None, nrows=_SAMPLE_LINES)
+    return bool((head.count(axis=1) > 1).sum() > 1)
+
+
+def _sheet(cells: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
     rows = [[str(cell).strip() for cell in row] for row in cells.head(_SAMPLE_LINES).to_numpy()]
     first, names = find_header(rows, cells.shape[1])
     body = cells[first:]
@@ -110,12 +143,11 @@ def _delimited(path: Path, decimal: str | None) -> pd.DataFrame:
             _require_bytes(raw.seek(MAX_BYTES + 1))
             raw.seek(0)
         text = io.TextIOWrapper(raw if raw.seekable() else io.BytesIO(raw.read()), "utf-8-sig")
-        separator, rows, width = split_lines(list(_head(text)))
+        separator, rows, width = split_lines(head := records(_head(text)))
         first, names = find_header(rows, width)
         decimal = decimal or decimal_mark(cell for row in rows[first:] for cell in row)
         text.seek(0)
-        for _ in range(first):
-            text.readline()
+        text.read(sum(map(len, head[:first])))
         # A spare column shows a row with a cell too many, which pandas would cut or shift.
         width = max(map(len, [names, *rows[first:]])) + 1
         body = pd.read_csv(
@@ -142,6 +174,14 @@ def _head(text: IO[str]) -> Iterator[str]:
             raise FormatError("it is not UTF-8 text. Save it as UTF-8 CSV.")
         room -= len(line)
         yield line
+
+
+def _require_cells(rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise LimitError(
+            f"it spans {rows:,} rows and {columns:,} columns, which is over {MAX_CELLS:,} cells. "
+            "Delete those that are not needed."
+        )
 
 
 def _require_bytes(size: int) -> None:

@@ -18,6 +18,7 @@ _NO_NUMBER = {".", "-", "--", "\u2013", "\u2014", "none", "null", "na", "n/a", "
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _COMMENTS = ("#", "//")
 _SUMMARY = r"((grand )?totals?|sum|mean|average):?"
+_OPEN_QUOTE = re.compile(r'(^|[\t;,|])"[^"]*$')
 _SPACES = " '\u00a0\u202f\u2019"
 _NUMBER = {
     mark: re.compile(
@@ -32,6 +33,15 @@ class Split(NamedTuple):
     separator: str
     rows: list[list[str]]
     width: int  # The most common number of cells in a row.
+
+
+def records(lines: Iterable[str]) -> list[str]:
+    """The `lines`, joined where a quoted cell runs on, as a wrapped heading does."""
+    joined, runs_on = list[str](), False
+    for line in lines:
+        joined.append(joined.pop() + line if runs_on else line)
+        runs_on ^= line.count('"') % 2 == 1 and (runs_on or bool(_OPEN_QUOTE.search(line)))
+    return joined
 
 
 def split_lines(lines: list[str]) -> Split:
@@ -63,7 +73,7 @@ def find_header(rows: list[list[str]], width: int) -> tuple[int, list[str]]:
         return place, [f"X{k + 1}" for k in range(len(names))]
     elif names[0] == "#" and len(names) > width:  # As numpy's savetxt writes a header.
         names = names[1:]
-    names = [names[0].removeprefix("# "), *names[1:]]
+    names = [name.replace("\n", " ") for name in (names[0].removeprefix("# "), *names[1:])]
     for name, count in Counter(filter(None, names)).items():
         if count > 1:
             raise FormatError(f"two columns are named {name!r}. Rename or remove one.")
@@ -156,9 +166,11 @@ def _without_notes(body: pd.DataFrame, names: list[str]) -> pd.DataFrame:
         return body
     text = first.astype(str).str.strip()
     alone = body.count(axis=1).eq(1) & (sum(map(bool, names)) > 1)
-    notes = alone & (
-        text.str.startswith(_COMMENTS) | alone[::-1].cummin() & ~text.str.match(r"[-+.\d]")
-    )
+    # A lone cell that is a number or a word met higher up belongs to a row with gaps.
+    lone = body[alone].stack().dropna().astype(str).str.strip().droplevel(1)
+    worded = ~lone.str.match(r"[-+.\d]") & ~lone.isin(text[~alone])
+    under = alone[::-1].cummin() & worded.reindex(body.index, fill_value=False)
+    notes = alone & text.str.startswith(_COMMENTS) | under
     repeats = text.eq(names[start])
     for place, name in enumerate(names):
         repeats &= (

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from causalbridge.errors import DataError, did_you_mean
-from causalbridge.formats.table_files import read_table
+from causalbridge.formats.table_files import HINT, read_table
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name
 
@@ -81,7 +81,8 @@ def select_columns(table: pd.DataFrame, nodes: Iterable[Name]) -> pd.DataFrame:
     found = find_columns(table, nodes)
     for node in nodes:
         if node not in found:
-            raise DataError(f"The data has no column {node!r}. {did_you_mean(node, table.columns)}")
+            hints = did_you_mean(node, table.columns) + table.attrs.get(HINT, "")
+            raise DataError(f"The data has no column {node!r}. {hints}")
     return pd.DataFrame({node: table[label] for node, label in found.items()}, copy=False)
 
 
