@@ -1,5 +1,7 @@
 """Where DoWhy is silently wrong: the right number, or an error that names the cause."""
 
+import pickle
+
 import dowhy
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ from pytest import approx
 from scipy.special import expit
 
 import causalbridge as cb
-from causalbridge_dowhy import CausalModel
+from causalbridge_dowhy import CausalModel, NativeEstimator
 from tests.support import known_effects as studies
 from tests.support.corpus import CORPUS, needs_corpus
 from tests.support.known_effects import Study
@@ -365,3 +367,40 @@ def test_an_infinite_outcome_is_refused():
     study.data.loc[3, "Y"] = np.inf
     with pytest.raises(cb.DataError, match="'Y' holds an infinite"):
         study.estimate("backdoor.linear_regression")
+
+
+@pytest.fixture
+def encouraged():
+    """The effect is 2, and U confounds it."""
+    z, u, x, y = np.random.default_rng(0).normal(size=(4, 3000))
+    return pd.DataFrame({"Z": z, "U": u, "X": z + u + x, "Y": 2 * (z + u + x) + 3 * u + y})
+
+
+def test_named_instruments_are_used_by_default(encouraged):
+    model = CausalModel(encouraged, "X", "Y", instruments=["Z"])
+    assert model.estimate_effect(model.identify_effect()).value == approx(2, abs=0.2)
+
+
+def test_an_estimator_used_by_itself_takes_the_default_way(encouraged):
+    model = CausalModel(encouraged, "X", "Y", "Z -> X <- U -> Y <- X")
+    estimate = NativeEstimator(model.identify_effect()).fit(encouraged).estimate_effect(encouraged)
+    assert estimate.native.estimand.adjustment == ("U",)
+
+
+def test_a_misspelt_parameter_is_not_ignored(encouraged):
+    model = CausalModel(encouraged, "X", "Y", common_causes="U")
+    with pytest.raises(cb.QueryError, match="'metod'"):
+        model.estimate_effect(model.identify_effect(), method_params={"metod": "linear"})
+
+
+def test_a_bootstrapped_estimate_can_be_pickled(encouraged):
+    model = CausalModel(encouraged, "X", "Y", common_causes="U")
+    asked = {"confidence_intervals": "bootstrap", "method_params": {"num_simulations": 5}}
+    estimate = model.estimate_effect(model.identify_effect(), LINEAR, **asked)
+    twin = pickle.loads(pickle.dumps(estimate))
+    assert twin.get_confidence_intervals() == estimate.get_confidence_intervals()
+
+
+def test_a_graph_with_a_text_column_can_be_refuted(encouraged):
+    data = encouraged.assign(Z=np.where(encouraged.Z > 0, "high", "low"))
+    assert not CausalModel(data, "X", "Y", "Z -> U -> X -> Y").refute_graph().refutation_result

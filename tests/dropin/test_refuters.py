@@ -42,7 +42,7 @@ def test_every_refuter_runs_and_leaves_the_data_alone(make, method, kind):
     data = study.data.copy()
     model = CausalModel(data, "X", "Y", study.graph, estimand_type=f"nonparametric-{kind}")
     estimand = model.identify_effect()
-    params = {"glm_family": sm.families.Gaussian(), "num_strata": 10}
+    params = {"glm_family": sm.families.Gaussian(), "num_strata": 10} if method else {}
     params |= BAND if "discontinuity" in str(method) else {}
     estimate = model.estimate_effect(estimand, method, method_params=params)
 

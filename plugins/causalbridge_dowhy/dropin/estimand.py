@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from dowhy.causal_identifier import EstimandType, IdentifiedEstimand
+from dowhy.causal_identifier import IdentifiedEstimand
 
 import causalbridge as cb
 from causalbridge.plugin import Name, braces, require_choice
@@ -54,8 +54,10 @@ class Estimand(IdentifiedEstimand):
     @classmethod
     def copy_of(cls, estimand: IdentifiedEstimand, graph: cb.Graph) -> Estimand:
         """A copy of ours or DoWhy's own that an estimate may keep and change."""
+        if not isinstance(estimand, IdentifiedEstimand):
+            raise cb.QueryError("The first argument is an estimand. Get one from identify_effect.")
         ours = cls(None, graph, estimand.treatment_variable, estimand.outcome_variable, None)
-        vars(ours).update((k, v) for k, v in vars(estimand).items() if v is not None)
+        ours.__dict__.update((k, v) for k, v in vars(estimand).items() if v is not None)
         return copy.deepcopy(ours)
 
     @property
@@ -75,8 +77,7 @@ class Estimand(IdentifiedEstimand):
         if self.no_directed_path:
             return
         if method not in self.estimands:
-            kind = EstimandType(self.estimand_type).value
-            require_choice(f"way to identify this {kind} estimand:", method, self.estimands)
+            require_choice("start of method_name for this estimand:", method, self.estimands)
         if self.estimands[method] is None:
             raise cb.NotIdentifiable(why_not(self, method))
 

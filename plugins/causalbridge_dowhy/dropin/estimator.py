@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import warnings
 from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,12 @@ class Estimator(CausalEstimator):
         super().__init__(identified_estimand, **params)
         self._params, self._is_refit = params, False
         self.update_input(1, 0, "ate")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """DoWhy keeps its bootstrap in a class that pickle cannot find."""
+        kept = vars(self).get("_bootstrap_estimates")
+        plain = SimpleNamespace(**kept._asdict()) if kept and hasattr(kept, "_asdict") else kept
+        return vars(self) | {"_bootstrap_estimates": plain}
 
     def get_new_estimator_object(
         self,
@@ -110,9 +117,14 @@ class Estimator(CausalEstimator):
         if rows.empty:
             raise cb.DataError(f"No row is complete in the columns {gaps}. Fill them in.")
         if gaps and warn and not self._is_refit:
-            dropped = f"{len(data) - len(rows):,} of {len(data):,} rows"
-            warnings.warn(f"Left out {dropped}, for missing values in {gaps}.", stacklevel=2)
+            warn_of_gaps(len(data) - len(rows), len(data), gaps)
         return rows
+
+
+def warn_of_gaps(dropped: int, rows: int, names: list[Name]) -> None:
+    warnings.warn(
+        f"Left out {dropped:,} of {rows:,} rows, for missing values in {names}.", stacklevel=3
+    )
 
 
 def require_usable(rows: pd.DataFrame, estimand: Any) -> None:

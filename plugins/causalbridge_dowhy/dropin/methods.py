@@ -1,9 +1,10 @@
 """From a method name to the estimator that gives what it promises."""
 
-import copy
+import inspect
 from typing import Any
 
 import pandas as pd
+from dowhy.causal_estimator import CausalEstimator
 from dowhy.causal_estimators import get_class_object
 
 import causalbridge as cb
@@ -13,7 +14,7 @@ from causalbridge_dowhy.dropin.estimand import CONDITIONAL_IV, Estimand
 from causalbridge_dowhy.dropin.estimator import is_numeric
 from causalbridge_dowhy.dropin.graphs import in_order
 from causalbridge_dowhy.dropin.identifier import use_instruments
-from causalbridge_dowhy.dropin.native import Discontinuity, NativeEstimator, NoEffect
+from causalbridge_dowhy.dropin.native import OPTIONS, Discontinuity, NativeEstimator, NoEffect
 from causalbridge_dowhy.dropin.regression import GeneralizedLinearModel, LinearRegression
 from causalbridge_dowhy.dropin.two_stage import TwoStage
 
@@ -29,6 +30,10 @@ _ADJUSTING = {
 _LINEAR = ("two_stage_regression", "linear_regression")
 _INSTRUMENTAL = ("instrumental_variable", "regression_discontinuity", *_LINEAR)
 _NATIVE = ("native", "causalbridge_dowhy.NativeEstimator")
+_NATIVE_PARAMS = (
+    *("method", *OPTIONS, "iv_instrument_name", "init_params", "fit_params"),
+    *inspect.signature(CausalEstimator).parameters,
+)
 
 
 def make_estimator(
@@ -46,6 +51,9 @@ def make_estimator(
     name = name.removeprefix("dowhy.") or "native"
     if "." not in name or name in _NATIVE:
         params = params | params.get("init_params", {})
+    if name in _NATIVE and way != "mediation":
+        for key in params:
+            require_choice("entry of method_params", key, _NATIVE_PARAMS)
     estimand.require(way)
     if way.startswith("iv"):
         _choose_instruments(estimand, params.get("rd_variable_name"), params)
@@ -101,7 +109,7 @@ def _third_party(estimand: Estimand, name: str, params: dict[str, Any]) -> Any:
             f"{name} adjusts for covariates, so it cannot estimate the {way!r} estimand. "
             f"Use 'backdoor.{name}' or '{way}.native'."
         )
-    params = copy.copy(params) | {f"{package}_estimator": name}
+    params = params | {f"{package}_estimator": name}
     return get_class_object(package, name)(estimand, **params)
 
 

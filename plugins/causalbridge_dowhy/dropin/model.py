@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import warnings
 from typing import Any
 
 import dowhy
+import pandas as pd
 from dowhy.causal_estimator import estimate_effect
 from dowhy.causal_graph import CausalGraph
 
@@ -13,7 +15,7 @@ import causalbridge as cb
 from causalbridge.plugin import Name, as_names, braces, did_you_mean
 from causalbridge_dowhy.dropin import graphs
 from causalbridge_dowhy.dropin.estimand import Estimand
-from causalbridge_dowhy.dropin.estimator import Estimator
+from causalbridge_dowhy.dropin.estimator import Estimator, is_numeric
 from causalbridge_dowhy.dropin.identifier import BridgeIdentifier
 from causalbridge_dowhy.dropin.methods import make_estimator
 from causalbridge_dowhy.dropin.refuters import make_refuter
@@ -77,6 +79,10 @@ class CausalModel(dowhy.CausalModel):
             **kwargs,
         )
         self._marked_modifiers = modifiers if graph is None else []
+        # Whoever names instruments and no common cause does not mean that there is none.
+        self._only_instruments = (
+            graph is None and bool(_texts(instruments)) and not _texts(common_causes)
+        )
         if graph is None:
             built = self._graph._graph
             self.graph = cb.hide_unmeasured(cb.Graph(built.edges, list(built)), data)
@@ -140,6 +146,8 @@ class CausalModel(dowhy.CausalModel):
         """
         if len(self._outcome) > 1:
             raise cb.QueryError("An estimate has one outcome. Make a model for each in turn.")
+        if method_name is None and self._only_instruments:
+            method_name = "iv.native"
         data, params = self._data.copy(deep=False), method_params or {}
         estimator = None if fit_estimator else self.get_estimator(method_name)
         is_new = estimator is None
@@ -218,7 +226,11 @@ class CausalModel(dowhy.CausalModel):
     def refute_graph(self, *args: Any, **kwargs: Any) -> Any:
         """Test the graph's independencies, as DoWhy does."""
         self.graph.require_kind(("dag", "admg"), "refute_graph")
-        return super().refute_graph(*args, **kwargs)
+        # DoWhy takes all but whole numbers for continuous, and crashes on text.
+        data, coded = self._data, copy.copy(self)
+        texts = [name for name in self.graph.observed if not is_numeric(data[name])]
+        coded._data = data.assign(**{str(name): pd.factorize(data[name])[0] for name in texts})
+        return dowhy.CausalModel.refute_graph(coded, *args, **kwargs)
 
     def _modifiers(self) -> list[Name]:
         implied = graphs.effect_modifiers(self.graph, self._treatment, self._outcome)

@@ -9,9 +9,9 @@ from scipy.special import ndtr
 
 import causalbridge as cb
 from causalbridge.plugin import Name
-from causalbridge_dowhy.dropin.estimator import Estimator, chosen_rows, is_numeric
+from causalbridge_dowhy.dropin.estimator import Estimator, chosen_rows, is_numeric, warn_of_gaps
 
-_OPTIONS = ("outcome_value", "categorical", "outcome_learner", "treatment_learner", "folds", "seed")
+OPTIONS = ("outcome_value", "categorical", "outcome_learner", "treatment_learner", "folds", "seed")
 
 
 class NativeEstimator(Estimator):
@@ -24,11 +24,14 @@ class NativeEstimator(Estimator):
 
     def fit(self, data: pd.DataFrame, effect_modifier_names: list[Name] | None = None) -> Self:
         estimand = self._target_estimand
-        if not hasattr(estimand, "graph") or estimand.identifier_method == "mediation":
+        if not hasattr(estimand, "graph") or "mediation" in estimand.estimands:
             raise cb.QueryError(
                 "This estimator needs a total or controlled direct effect, from identify_effect "
                 "or CausalModel of causalbridge_dowhy."
             )
+        if estimand.identifier_method is None:  # It was not called through estimate_effect.
+            estimand.require(way := estimand.default_method)
+            estimand.identifier_method = way
         modifiers = [name for name in effect_modifier_names or () if name in data]
         usable = estimand.adjusts and estimand.allows(estimand.get_adjustment_set() + modifiers)
         self._effect_modifier_names = modifiers if usable else []
@@ -42,6 +45,8 @@ class NativeEstimator(Estimator):
             return self._run(None).value, {}
         result = self._result(self.confidence_level)
         self.symbolic_estimator = str(result)
+        if result.diagnostics.rows_dropped:
+            warn_of_gaps(result.diagnostics.rows_dropped, len(data), [*result.diagnostics.missing])
         groups = {(each.modifier, each.group): each.value for each in result.subgroups}
         conditional = pd.Series(groups) if groups else None
         return result.value, {"native": result, "conditional_estimates": conditional}
@@ -59,7 +64,7 @@ class NativeEstimator(Estimator):
             data, target = chosen_rows(data, target), "ate"
         x, y = estimand.treatment_variable, estimand.outcome_variable
         graph = None if self._is_refit else estimand.graph  # It lacks the columns of refuters.
-        options = {name: self._params[name] for name in _OPTIONS if name in self._params}
+        options = {name: self._params[name] for name in OPTIONS if name in self._params}
         method, added = self._params.get("method"), estimand.added_covariates
         if estimand.adjusts:
             options["adjust"] = estimand.get_adjustment_set()
