@@ -57,14 +57,14 @@ def _sensitivity(graph, table, size):
     y = max(graph.nodes, key=lambda node: len(graph.ancestors(node)))
     causes = [node for node in graph.nodes if node in graph.ancestors(y)]
     x = causes[len(causes) * 2 // 3 - 1]
-    found, spoiling = cb.edge_sensitivity(graph, x, y), []
+    found, spoiling = cb.edge_sensitivity(graph, x=x, y=y), []
     theirs = once(lambda: spoiling.extend(_rebuilding(graph, x, y, found.estimand.adjustment)))
     assert len(spoiling) == len(found.edits)
     seconds = cpu_seconds(partial(cb.edge_sensitivity, graph, x, y))
     counts = f"{len(found.edits):,} of {found.tried:,} edits spoil the set"
     note = f"{counts}; remedies for {len(found.threats):,}, and none from the peer"
     yield Result("Edge sensitivity", size, seconds, "rebuilding", theirs, note=note)
-    found = cb.edge_sensitivity(graph, x, y, table)
+    found = cb.edge_sensitivity(graph, table, x, y)
     seconds = once(partial(cb.edge_sensitivity, graph, x, y, table))
     estimated = sum(group[0].estimate is not None for group in found.groups)
     note = f"{estimated} of {len(found.groups)} remedies estimated"

@@ -140,11 +140,27 @@ def test_gaps_that_follow_a_covariate_are_reweighted():
     assert estimate(data.dropna(), "regression", graph).interval[1] < 1.9
 
 
-@pytest.mark.parametrize("method", [None, "regression", "weighting"])
-def test_a_treatment_that_follows_a_rule_fails_positivity(method):
+@pytest.mark.parametrize("method", [None, "weighting", "matching", "stratification"])
+def test_arms_that_do_not_overlap_are_not_compared(method):
+    with pytest.raises(cb.DataError, match="all but determine"):
+        estimate(DATA.assign(X=DATA.A > 0), method)
+
+
+def test_regression_extrapolates_aloud():
     with pytest.warns(UserWarning, match="Poor overlap"):
-        result = estimate(DATA.assign(X=DATA.A > 0), method)
+        result = estimate(DATA.assign(X=DATA.A > 0), "regression")
     assert result.diagnostics.overlap.unsupported > 0.5
+
+
+def test_a_treatment_that_nobody_had_is_constant():
+    with pytest.raises(cb.DataError, match="'X' is constant"):
+        estimate(DATA.assign(X=0), None)
+
+
+@pytest.mark.parametrize("job", [cb.estimate, cb.possible_effects, cb.edge_sensitivity, cb.report])
+def test_the_graph_comes_before_the_data(job):
+    with pytest.raises(cb.QueryError, match="graph first"):
+        job(DATA, DATA, "X", "Y")
 
 
 def test_weights_bring_balance():

@@ -216,3 +216,21 @@ def test_the_templates_are_in_the_wheel(tmp_path):
     templates = (ROOT / "bridge/causalbridge/report/page/templates").iterdir()
     wanted = {file.relative_to(ROOT / "bridge").as_posix() for file in templates}
     assert wanted and wanted <= set(zipfile.ZipFile(wheel).namelist())
+
+
+@pytest.mark.parametrize("search", ["pc", "fci", "ges", "pgmpy", None])
+def test_a_result_of_a_library_is_a_hypothesis(search):
+    from causallearn.search.ConstraintBased import FCI, PC
+    from causallearn.search.ScoreBased.GES import ges
+    from pgmpy.causal_discovery import GES
+
+    a, b, x, y = np.random.default_rng(0).normal(size=(4, 500))
+    data = cb.as_table({"A": a, "B": b, "X": a + b + x, "Y": a + b + x + y})
+    found = {
+        "pc": lambda: PC.pc(data.to_numpy(), show_progress=False),
+        "fci": lambda: FCI.fci(data.to_numpy(), show_progress=False),
+        "ges": lambda: ges(data.to_numpy()),
+        "pgmpy": lambda: GES().fit(data),
+        None: lambda: cb.cpdag("A -> X <- B; X -> Y"),
+    }[search]()
+    assert ("only a hypothesis" in words(report(found, data), "conclusion")) == bool(search)

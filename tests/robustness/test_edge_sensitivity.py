@@ -63,7 +63,7 @@ def test_just_the_edits_that_spoil_the_estimand_are_found(method, cases):
         )
         try:
             z = rng.choice(sets) if sets else None
-            found = cb.edge_sensitivity(graph, x, y, z=z, method=method)
+            found = cb.edge_sensitivity(graph, x=x, y=y, adjust=z, method=method)
         except cb.NotIdentifiable:
             continue
         strategy = found.estimand.strategy
@@ -86,7 +86,7 @@ def test_just_the_edits_that_spoil_the_estimand_are_found(method, cases):
 
 def test_a_formula_is_judged_by_its_value():
     napkin = cb.graph("W -> R -> X -> Y; W <-> X; W <-> Y; Y -> D")
-    found = cb.edge_sensitivity(napkin, "X", "Y")
+    found = cb.edge_sensitivity(napkin, x="X", y="Y")
     assert found.estimand.strategy == "formula"
     threats = {str(threat.edit): threat for threat in found}
     assert not threats["a hidden confounder X <-> Y"].identifiable
@@ -103,7 +103,7 @@ def test_each_shift_is_that_of_the_edited_graph_and_is_estimated_once(monkeypatc
     table, graph = linear_table(weights, "WZXY", 2000), cb.graph(TRIANGLE + "; W -> X")
     calls, estimate = [], engine.estimate
     monkeypatch.setattr(engine, "estimate", lambda *a: calls.append(repr(a[1])) or estimate(*a))
-    found = cb.edge_sensitivity(graph, "X", "Y", table, method="linear")
+    found = cb.edge_sensitivity(graph, table, "X", "Y", method="linear")
     assert len(calls) == len(set(calls)) > 2
     missing = next(threat for threat in found if threat.edit.edge == ("W", "->", "Y"))
     assert missing.estimate.value == pytest.approx(2, abs=0.1)
@@ -117,7 +117,7 @@ def test_each_shift_is_that_of_the_edited_graph_and_is_estimated_once(monkeypatc
 
 def test_an_edge_from_an_experiment_is_not_in_doubt():
     graph = cb.graph("Z -> X [origin=expert]; Z -> Y; X -> Y [origin=experiment]")
-    found = cb.edge_sensitivity(graph, "X", "Y")
+    found = cb.edge_sensitivity(graph, x="X", y="Y")
     assert list(map(str, found.edits)) == [
         "a hidden confounder X <-> Y",
         "reversing Z -> X (expert)",
@@ -127,14 +127,14 @@ def test_an_edge_from_an_experiment_is_not_in_doubt():
 
 def test_a_node_with_no_column_is_no_remedy():
     table = linear_table({("X", "Y"): 1}, "XY", 200)
-    found = cb.edge_sensitivity("W -> X -> Y", "X", "Y", table)
+    found = cb.edge_sensitivity("W -> X -> Y", table, "X", "Y")
     assert next(t for t in found if t.edit.edge == ("W", "->", "Y")).remedy is None
 
 
 def test_the_set_at_stake_is_the_one_that_the_estimate_uses():
     graph, table = "A -> X; A -> B -> Y; X -> Y", linear_table({("X", "Y"): 1}, "ABXY", 200)
     table.loc[:20, "B"] = None
-    found = cb.edge_sensitivity(graph, "X", "Y", table, method="linear", estimates=0)
+    found = cb.edge_sensitivity(graph, table, "X", "Y", method="linear", estimates=0)
     assert found.estimand.adjustment == ("A",)
     assert found.estimate.value == cb.estimate(graph, table, "X", "Y", "linear").value
 
@@ -145,25 +145,25 @@ def test_a_result_of_discovery_on_an_array_takes_the_names_of_the_columns():
 
     table = linear_table({("A", "X"): 1, ("B", "X"): 1, ("X", "Y"): 2}, "ABXY", 500)
     result = ges(table.to_numpy())
-    found = cb.edge_sensitivity(result, "X", "Y", table, method="linear")
+    found = cb.edge_sensitivity(result, table, "X", "Y", method="linear")
     assert found.estimate.value == pytest.approx(2, abs=0.1)
     assert "A _||_ Y | {X}" in [claim.statement for claim in cb.test_graph(result, table)]
 
 
 def test_each_cut_off_is_stated():
     graph = cb.graph("A -> X; B -> X; C -> X; D -> Y; X -> Y")
-    whole, cut = (cb.edge_sensitivity(graph, "X", "Y", limit=limit) for limit in (500, 2))
+    whole, cut = (cb.edge_sensitivity(graph, x="X", y="Y", limit=limit) for limit in (500, 2))
     assert (set(cut.edits), len(cut.threats), whole.notes) == (set(whole.edits), 2, ())
     assert f"{len(whole.edits) - 2} edits" in str(cut)
     table = linear_table({}, "ABCDXY", 200)
-    assert "Only 1 of" in str(cb.edge_sensitivity(graph, "X", "Y", table, estimates=1))
+    assert "Only 1 of" in str(cb.edge_sensitivity(graph, table, "X", "Y", estimates=1))
     chain = "W -> R -> X -> Y; W <-> X; W <-> Y; A -> B -> W"
-    assert "Not tried" in str(cb.edge_sensitivity(chain, "X", "Y", limit=1))
+    assert "Not tried" in str(cb.edge_sensitivity(chain, x="X", y="Y", limit=1))
 
 
 @pytest.mark.parametrize("as_class", [cb.cpdag, cb.mag, cb.pag])
 def test_a_class_that_settles_the_effect_is_taken(as_class):
-    found = cb.edge_sensitivity(as_class("A -> X; B -> X; X -> Y; B -> C -> Y"), "X", "Y")
+    found = cb.edge_sensitivity(as_class("A -> X; B -> X; X -> Y; B -> C -> Y"), x="X", y="Y")
     assert found.estimand.adjustment == ("C",)
     assert "one member" in found.notes[0]
 
@@ -173,10 +173,9 @@ def test_a_class_that_settles_the_effect_is_taken(as_class):
     [
         ("X -> Y; X <-> Y", {}, cb.NotIdentifiable, "not identifiable"),
         ("X -- Y", {}, cb.NotIdentifiable, "X -- Y"),
-        (TRIANGLE, {"z": ()}, cb.NotIdentifiable, "X <- Z -> Y"),
+        (TRIANGLE, {"adjust": ()}, cb.NotIdentifiable, "X <- Z -> Y"),
         (TRIANGLE, {"y": ["Y", "Z"]}, cb.QueryError, "one outcome"),
-        (TRIANGLE, {"z": "Q"}, cb.QueryError, "no node 'Q'"),
-        (TRIANGLE, {"z": "Z", "adjust": ()}, cb.QueryError, "Keep one"),
+        (TRIANGLE, {"adjust": "Q"}, cb.QueryError, "no node 'Q'"),
         (TRIANGLE, {"limit": 0}, cb.QueryError, "limit must"),
         (TRIANGLE, {"seed": 1}, cb.QueryError, "Without data"),
         (TRIANGLE, {"data": {"X": [1, 2]}}, cb.DataError, "no column 'Y'"),

@@ -15,6 +15,7 @@ from causalbridge.graph.core import Graph
 from causalbridge.graph.edges import Edge
 from causalbridge.graph.names import Names
 from causalbridge.native.classes import counting, effects
+from causalbridge.queries.estimation import SETS
 
 if TYPE_CHECKING:
     from causalbridge.native.classes.possible import PossibleEffects
@@ -77,7 +78,7 @@ def possible_effects(
     Parameters
     ----------
     g, data, x, y, method, **options
-        As for `estimate`.
+        As for `estimate`, except that each case chooses its own sets.
 
     Returns
     -------
@@ -102,10 +103,11 @@ def possible_effects(
     from causalbridge.api.estimation import estimate, question
     from causalbridge.native.classes.possible import estimate_cases
 
+    # No one set suits every case.
+    offered = [name for name in estimate.__kwdefaults__ or () if name not in SETS]
     for name in options:
-        require_choice("option", name, estimate.__kwdefaults__ or ())
-    named, table, wish = question(() if g is None else g, data, x, y, ())
-    assert named is not None
+        require_choice("option", name, offered)
+    named, table, wish = question(g, data, x, y)
     return estimate_cases(
         named, wish.x, wish.y, lambda case: estimate(case, table, wish.x, wish.y, method, **options)
     )

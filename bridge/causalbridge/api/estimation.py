@@ -6,15 +6,14 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from causalbridge.backends.columns import graph_for_columns
+from causalbridge.backends.columns import matched
 from causalbridge.backends.registry import registry
 from causalbridge.crosscheck.ask import ask
 from causalbridge.crosscheck.battery import named_effect
-from causalbridge.errors import BackendError, QueryError, require_choice
-from causalbridge.formats.tables import as_table, find_columns, hide_unmeasured, select_columns
+from causalbridge.errors import BackendError, QueryError
+from causalbridge.formats.tables import find_columns, hide_unmeasured, select_columns
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Names, as_names
 from causalbridge.native.estimation import alternatives, engine
@@ -112,11 +111,13 @@ def estimate(
     (2.0, adjustment for {Z})
     """
     strategy, estimator = parse_method(method)
-    graph, table, wish = question(g, data, x, y, modifiers)
-    z, mediators, movers = (
-        None if s is None else as_names(s) for s in (adjust, frontdoor, instruments)
+    bare = Graph(nodes=as_names(x) + as_names(y))
+    known, table, wish = question(bare if g is None else g, data, x, y, modifiers)
+    graph, wish = (
+        None if g is None else known,
+        wish.fixing(strategy, adjust, frontdoor, instruments),
     )
-    wish = replace(wish, strategy=strategy, adjustment=z, mediators=mediators, instruments=movers)
+    z, mediators, movers = wish.adjustment, wish.mediators, wish.instruments
     select_columns(table, [*(z or ()), *(mediators or ()), *(movers or ())])
     options = engine.Options(
         estimator,
@@ -124,12 +125,12 @@ def estimate(
         control_value,
         outcome_value,
         target,
-        as_names(categorical),
+        categorical,
         outcome_learner,
         treatment_learner,
         folds,
         confidence,
-        seed or 0,
+        seed,
         diagnostics,
     )
     result = engine.estimate(table, choose_estimand(graph, wish), options)
@@ -184,15 +185,11 @@ def compare_estimates(
     ([adjustment for {B}, adjustment for {A}, instrument {A} given {B}], True)
     """
     strategy, estimator = parse_method(method)
-    graph, table, wish = question(() if g is None else g, data, x, y, ())
-    for name in options:
-        require_choice("option", name, engine.Options.__dataclass_fields__)
+    graph, table, wish = question(g, data, x, y)
     if not isinstance(limit, int) or limit < 1:
         raise QueryError(f"The limit must be a whole number from 1, not {limit!r}.")
-    options["categorical"] = as_names(options.get("categorical"))
-    assert graph is not None
-    wish = replace(wish, strategy=strategy)
-    return alternatives.compare(graph, table, wish, engine.Options(estimator, **options), limit)
+    chosen = engine.Options.named(estimator, options)
+    return alternatives.compare(graph, table, replace(wish, strategy=strategy), chosen, limit)
 
 
 def _from_library(
@@ -222,10 +219,10 @@ def _from_library(
 
 
 def question(
-    g: Any, data: Any, x: Names | None, y: Names | None, modifiers: Names
-) -> tuple[Graph | None, pd.DataFrame, Wish]:
+    g: Any, data: Any, x: Names | None, y: Names | None, modifiers: Names = ()
+) -> tuple[Graph, pd.DataFrame, Wish]:
     """The graph with its unmeasured nodes latent, the table, and what is asked of them."""
-    known, table = matched(Graph(nodes=as_names(x) + as_names(y)) if g is None else g, data)
+    known, table = matched(g, data)
     xs, ys = named_effect(known, x, y)
     if len(ys) > 1:
         raise QueryError("An estimate has one outcome. Ask for each in turn.")
@@ -233,12 +230,4 @@ def question(
     columns = find_columns(table, known.observed)
     gappy = tuple(node for node, label in columns.items() if table[label].hasnans)
     wish = Wish(xs, ys[0], modifiers=as_names(modifiers), gappy=gappy)
-    return None if g is None else hide_unmeasured(known, table), table, wish
-
-
-def matched(g: Any, data: Any) -> tuple[Graph, pd.DataFrame]:
-    """The graph and the table, where the one that has no names takes those of the other."""
-    graph = graph_for_columns(g, list(table := as_table(data)))
-    if isinstance(data, np.ndarray) and data.ndim == 2 and all(type(n) is int for n in graph.nodes):
-        table = as_table(table, range(table.shape[1]))
-    return graph, table
+    return hide_unmeasured(known, table), table, wish

@@ -137,7 +137,7 @@ def add_edits(
         if found.estimand.strategy == "adjustment":  # Missing values may have swayed the choice.
             chosen = {**chosen, "adjust": found.estimand.adjustment}
         with found.attempt("edits"):
-            found.edits = edge_sensitivity(found.graph, found.x, found.y, **chosen, **with_data)
+            found.edits = edge_sensitivity(found.graph, x=found.x, y=found.y, **chosen, **with_data)
 
 
 def add_libraries(

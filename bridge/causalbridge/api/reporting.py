@@ -11,13 +11,12 @@ from os.path import expanduser, isfile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from causalbridge.api import report_parts
 from causalbridge.api.discovery import discover
 from causalbridge.api.estimation import question
-from causalbridge.backends.columns import graph_for_columns
+from causalbridge.backends.columns import matched
 from causalbridge.backends.conversion import graph as as_graph
 from causalbridge.backends.descriptors import Backend
 from causalbridge.crosscheck.battery import named_effect
@@ -30,11 +29,13 @@ from causalbridge.native.discovery.result import Discovery
 from causalbridge.native.estimation.engine import Options
 from causalbridge.native.estimation.estimand import Wish
 from causalbridge.native.estimation.methods import parse_method
+from causalbridge.queries.estimation import SETS
 from causalbridge.report.page.core import Page, destination
 from causalbridge.report.page.findings import Findings, Source
 
 _SECOND_CHOICE = "PC was tried first, but its tests conflicted: its graph stood for no DAG."
 _RESAMPLES = 50
+_RESULT_FIELDS = ("G", "node_map", "adjacency_matrix_", "causal_graph_", "undirected_edges")
 _MOST_COLUMNS_TO_RESAMPLE, _MOST_ROWS_TO_RESAMPLE = 20, 20_000
 
 
@@ -92,9 +93,8 @@ def report(
     """
     # Mistakes in the request are found before the long work, and are not put on the page.
     target = None if output is None else destination(output)
-    for name in options:
-        require_choice("option", name, Options.__dataclass_fields__.keys() - {"diagnostics"})
-    Options(**{name: value for name, value in options.items() if value is not None})
+    options.pop("diagnostics", None)  # The page always has them.
+    Options.named(None, options)
     strategy, _ = parse_method(method)
     backends = backends if isinstance(backends, str | None) else list(backends)
     python = python if isinstance(python, str) else list(python)
@@ -103,13 +103,11 @@ def report(
     found, table, wish = _subject(g, data, x, y, discovery, options)
     files = [each for each in (g, data) if _is_file(each)] if sources is None else sources
     found.sources = [_source(Path(file).expanduser()) for file in files]
-    sets = [None if s is None else as_names(s) for s in (adjust, frontdoor, instruments)]
-    found.graph.flat.checked(found.x, found.y, *(each or () for each in sets))
-    chosen = {"method": method, "adjust": sets[0], "frontdoor": sets[1], "instruments": sets[2]}
+    wish = wish.fixing(strategy, adjust, frontdoor, instruments)
+    sets = wish.adjustment, wish.mediators, wish.instruments
+    found.graph.flat.checked(found.x, found.y, *filter(None, sets))
+    chosen = {"method": method, **dict(zip(SETS, sets, strict=True))}
 
-    wish = replace(
-        wish, strategy=strategy, adjustment=sets[0], mediators=sets[1], instruments=sets[2]
-    )
     report_parts.add_identification(found, wish)
     if table is not None:
         report_parts.add_estimates(found, table, chosen, options)
@@ -136,22 +134,31 @@ def _subject(
         g = _learnt(data, discovery, options, gaps)
     elif discovery is not None:
         raise QueryError("A graph is given, so none is discovered. Leave out one or the other.")
-    table = None if data is None else as_table(data)
-    stated = graph = as_graph(g) if table is None else graph_for_columns(g, list(table))
-    xs, ys = named_effect(graph, x, y)
+    stated, table = (as_graph(g), None) if data is None else matched(g, data)
+    xs, ys = named_effect(stated, x, y)
     if len(ys) > 1:
         raise QueryError("A report is about one outcome. Make one for each.")
-    wish = Wish(xs, ys[0])
+    graph, wish = stated, Wish(xs, ys[0])
     if table is not None:
-        measured, table, wish = question(
-            graph, data if isinstance(data, np.ndarray) else table, xs, ys, ()
-        )
-        graph = measured or graph
+        graph, table, wish = question(stated, table, xs, ys)
+    learnt = _is_search_result(g)
+    if learnt and not graph.origins:
+        graph = graph.with_origins("discovered")
     found = Findings(graph.replace(treatments=xs, outcomes=ys), xs, ys[0], gaps=gaps)
     found.shape = None if table is None else table.shape
     found.unmeasured = ordered(graph.latents - stated.latents)
     found.discovery = g if isinstance(g, Discovery) else None
+    found.learnt = learnt or "discovered" in graph.origins.values()
     return found, table, wish
+
+
+def _is_search_result(source: Any) -> bool:
+    """Whether `source` is what a search returns, in causalbridge, causal-learn or pgmpy."""
+    parts = [source.get("G")] if isinstance(source, Mapping) else [source]
+    parts += source[:1] if isinstance(source, tuple) else ()
+    return isinstance(source, Discovery) or any(
+        hasattr(part, field) for part in parts for field in _RESULT_FIELDS
+    )
 
 
 def _learnt(
@@ -175,7 +182,7 @@ def _learnt(
         with suppress(BridgeError):
             found = discover(table, "ges", **shared | settings)
             found = replace(found, notes=(_SECOND_CHOICE, *found.notes))
-    return replace(found, graph=found.graph.with_origins("discovered"))
+    return found
 
 
 def _is_file(source: Any) -> bool:

@@ -8,14 +8,14 @@ from math import isnan
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
-from causalbridge.backends.columns import graph_for_columns
+from causalbridge.backends.columns import matched
 from causalbridge.backends.conversion import graph as as_graph
 from causalbridge.backends.registry import registry
 from causalbridge.crosscheck.ask import ask
 from causalbridge.crosscheck.battery import named_effect
 from causalbridge.errors import BackendError, QueryError, require_choice
 from causalbridge.graph.core import Graph
-from causalbridge.graph.names import Names, as_names, ordered
+from causalbridge.graph.names import Names, ordered
 from causalbridge.native.claims import Basis
 from causalbridge.native.separation import Independence
 from causalbridge.queries.falsification import TestGraph
@@ -79,7 +79,7 @@ def test_graph(
     from causalbridge.native import falsification
     from causalbridge.native.discovery.settings import Settings
 
-    settings, (graph, table) = Settings(alpha=alpha, test=test), _matched(g, data)
+    settings, (graph, table) = Settings(alpha=alpha, test=test), matched(g, data)
     correction = "fdr" if (word := str(correction).lower()) in _FDR else word
     require_choice("correction", correction, falsification.CORRECTIONS)
     implied = falsification.implications(graph, table)
@@ -123,12 +123,14 @@ test_graph.__test__ = False  # type: ignore[attr-defined]  # Or pytest collects 
 
 def edge_sensitivity(
     g: Any,
+    data: Any = None,
     x: Names | None = None,
     y: Names | None = None,
-    data: Any = None,
-    z: Names | None = None,
-    *,
     method: str | None = None,
+    *,
+    adjust: Names | None = None,
+    frontdoor: Names | None = None,
+    instruments: Names | None = None,
     limit: int = 500,
     estimates: int = 25,
     **options: Any,
@@ -144,11 +146,9 @@ def edge_sensitivity(
         A graph of any kind that settles the effect, one or more treatments, and one outcome.
     data
         If given, each remedy is estimated, to show how far the answer would move.
-    z
-        The adjustment set at stake. By default it is whatever `estimate` would use.
-    method, **options
-        As for `estimate`: `frontdoor`, `instruments`, and from `treatment_value` on. A remedy of
-        another kind, such as a frontdoor set, gets its own default method.
+    method, adjust, frontdoor, instruments, **options
+        As for `estimate`; they choose the analysis at stake. A remedy of another kind, such as a
+        frontdoor set, gets its own default method.
     limit, estimates
         The most edits to find a remedy for, and the most remedies to estimate. Those nearest to x
         and y are taken, and the result's `notes` state any cut-off.
@@ -160,7 +160,7 @@ def edge_sensitivity(
 
     Examples
     --------
-    >>> found = edge_sensitivity("Z -> X; Z -> Y; X -> Y", "X", "Y")
+    >>> found = edge_sensitivity("Z -> X; Z -> Y; X -> Y", x="X", y="Y")
     >>> for threat in found.threats:
     ...     print(threat.edit, "|", threat.path, "|", threat.advice)
     a hidden confounder X <-> Y | X <-> Y | the effect is not identifiable
@@ -173,10 +173,6 @@ def edge_sensitivity(
     for name, value, least in (("limit", limit, 1), ("estimates", estimates, 0)):
         if not isinstance(value, Integral) or value < least:
             raise QueryError(f"{name} must be a whole number from {least}, not {value!r}.")
-    if (adjust := options.pop("adjust", None)) is not None and z is not None:
-        raise QueryError("z= and adjust= both name the adjustment set. Keep one.")
-    sets = adjust if z is None else z, *(options.pop(k, None) for k in ("frontdoor", "instruments"))
-    z, mediators, movers = (None if each is None else as_names(each) for each in sets)
     if data is None:
         if options:
             raise QueryError(f"Without data there is no use for {min(options)}=. Leave it out.")
@@ -189,10 +185,9 @@ def edge_sensitivity(
     else:
         from causalbridge.api.estimation import question
 
-        named, table, wish = question(() if g is None else g, data, x, y, ())
-        assert named is not None
-        graph, estimate = named, _estimator(table, method, options)
-    wish = replace(wish, adjustment=z, mediators=mediators, instruments=movers)
+        graph, table, wish = question(g, data, x, y)
+        estimate = _estimator(table, method, options)
+    wish = wish.fixing(None, adjust, frontdoor, instruments)
     if method is not None:
         from causalbridge.native.estimation.methods import parse_method
 
@@ -201,25 +196,13 @@ def edge_sensitivity(
     return threats.with_estimates(found, estimate, int(estimates)) if estimate else found
 
 
-def _matched(g: Any, data: Any) -> tuple[Graph, pd.DataFrame]:
-    from causalbridge.formats.tables import as_table
-
-    graph = graph_for_columns(g, list(table := as_table(data)))
-    by_place = type(data).__name__ == "ndarray" and all(type(n) is int for n in graph.nodes)
-    return graph, as_table(table, range(table.shape[1])) if by_place else table
-
-
 def _estimator(
     table: pd.DataFrame, method: str | None, options: dict[str, Any]
 ) -> Callable[[Estimand], Estimate]:
     from causalbridge.native.estimation import engine
     from causalbridge.native.estimation.methods import parse_method
 
-    for name in options:
-        require_choice("option", name, engine.Options.__dataclass_fields__)
-    fixed = {"categorical": as_names(options.get("categorical")), "seed": options.get("seed") or 0}
-    chosen: dict[str, Any] = {"diagnostics": False} | options | fixed
-    plain = engine.Options(**chosen)
+    plain = engine.Options.named(None, {"diagnostics": False} | options)
     strategy, estimator = parse_method(method)
     return lambda estimand: engine.estimate(
         table, estimand, replace(plain, method=estimator if estimand.strategy == strategy else None)

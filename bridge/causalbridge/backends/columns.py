@@ -1,12 +1,31 @@
 """A graph beside the table that it describes."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from causalbridge.backends.conversion import graph
-from causalbridge.errors import DataError
+from causalbridge.errors import DataError, QueryError
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name, as_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def matched(source: Any, data: Any) -> tuple[Graph, pd.DataFrame]:
+    """The graph and the table, where the one that has no names takes those of the other."""
+    import numpy as np
+
+    from causalbridge.formats.tables import as_table
+
+    if hasattr(source, "columns") or source is None:
+        raise QueryError("Give a graph first, and then the data. cb.discover learns one from data.")
+    found = graph_for_columns(source, list(table := as_table(data)))
+    if isinstance(data, np.ndarray) and data.ndim == 2 and all(type(n) is int for n in found.nodes):
+        table = as_table(table, range(table.shape[1]))
+    return found, table
 
 
 def graph_for_columns(source: Any, columns: Sequence[Any]) -> Graph:

@@ -128,7 +128,7 @@ class EstimateQuery(EffectQuery[float]):
             )
         if gap <= allowed + 1e-12:
             return RIGHT
-        apart = f", {gap / error:.2g} standard errors away" if error else ""
+        apart = f", {gap / error:.2g} standard errors away" if error and gap > 0 else ""
         return Judgement(
             "differs",
             f"the native {ours.method} estimate by {ours.estimand} is {ours.value:.6g}{apart}",

@@ -7,6 +7,7 @@ possible effect.
 
 import warnings
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,15 @@ from causalbridge.cli import common
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("graph", type=Path, help="a graph in any format")
     parser.add_argument("data", type=Path, help="delimited text, Parquet, Stata or xlsx")
+    add_analysis(parser)
+    common.add_names(parser, "--modifier", help="also give the effect in each group of this node")
+    more = parser.add_mutually_exclusive_group()
+    more.add_argument("--compare", action="store_true", help="estimate from several valid sets")
+    more.add_argument("--check", action="store_true", help="cross-check through the libraries")
+
+
+def add_analysis(parser: ArgumentParser) -> None:
+    """Add the options that `analysis` reads, and those for the table and the libraries."""
     common.add_effect(parser)
     parser.add_argument(
         "--method",
@@ -26,7 +36,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     common.add_names(parser, "-z", "--adjust", help="adjust for this node; '' for none")
     common.add_names(parser, "--frontdoor", help="a node of the frontdoor set")
     common.add_names(parser, "--instrument", help="an instrument")
-    common.add_names(parser, "--modifier", help="also give the effect in each group of this node")
     common.add_names(parser, "--categorical", help="a column whose numbers are mere codes")
     for role in ("treatment", "control"):
         parser.add_argument(
@@ -36,54 +45,46 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--target", default="average", help="average, treated or controls")
     parser.add_argument("--confidence", type=float, default=0.95, help="default 0.95")
     parser.add_argument("--seed", type=int, default=0, help="default 0")
-    parser.add_argument("--sheet", default=0, help="the sheet of a workbook, by default the first")
+    parser.add_argument(
+        "--sheet", help="the sheet of a workbook, by default the first with a table"
+    )
     parser.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, . or ,")
-    more = parser.add_mutually_exclusive_group()
-    more.add_argument("--compare", action="store_true", help="estimate from several valid sets")
-    more.add_argument("--check", action="store_true", help="cross-check through the libraries")
     common.add_backends(parser)
     common.add_strict(parser)
+
+
+def analysis(args: Namespace, nodes: Sequence[Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The sets that were named, and the other options, as keywords of `cb.estimate`."""
+    typed = {"adjust": args.adjust, "frontdoor": args.frontdoor, "instruments": args.instrument}
+    sets = {key: common.names(nodes, text) for key, text in typed.items() if text is not None}
+    return sets, {
+        "treatment_value": _values(args.treatment_value),
+        "control_value": _values(args.control_value),
+        "categorical": common.names(nodes, args.categorical),
+        **{key: getattr(args, key) for key in ("outcome_value", "target", "confidence", "seed")},
+    }
 
 
 def run(args: Namespace) -> int:
     graph = common.read_graph(args.graph, args)
     table = cb.read_table(args.data, sheet=args.sheet, decimal=args.decimal)
     x, y = (common.names(graph.nodes, typed) for typed in (args.x, args.y))
-    typed = {"adjust": args.adjust, "frontdoor": args.frontdoor, "instruments": args.instrument}
-    sets: dict[str, Any] = {
-        key: common.names(graph.nodes, text) for key, text in typed.items() if text is not None
-    }
-    options: dict[str, Any] = {
-        "treatment_value": _values(args.treatment_value),
-        "control_value": _values(args.control_value),
-        "outcome_value": args.outcome_value,
-        "categorical": common.names(graph.nodes, args.categorical),
-    }
-    if args.check and (any(options.values()) or args.target != "average"):
+    sets, options = analysis(args, graph.nodes)
+    contrast = args.treatment_value, args.control_value, args.outcome_value, args.categorical
+    if args.check and (any(contrast) or args.target != "average"):
         raise cb.QueryError("--check compares the default contrast. Give it no values or target.")
     if args.compare and (sets or args.modifier):
         raise cb.QueryError("--compare chooses the sets itself. Name none, and no modifier.")
-    options |= {"target": args.target, "confidence": args.confidence, "seed": args.seed}
     if args.compare:
         common.emit(args, cb.compare_estimates(graph, table, x, y, args.method, **options))
         return 0
-    modifiers = common.names(graph.nodes, args.modifier) or ()
+    options["modifiers"] = common.names(graph.nodes, args.modifier) or ()
+    may_list = graph.kind in ("cpdag", "pdag") and not (sets or args.check)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # The result shows them.
-        if (
-            graph.kind in ("cpdag", "pdag")
-            and not (sets or args.check)
-            and cb.unsettled_edges(graph, x, y)
-        ):
-            common.emit(
-                args,
-                cb.possible_effects(
-                    graph, table, x, y, args.method, modifiers=modifiers, **options
-                ),
-            )
+        if may_list and cb.unsettled_edges(graph, x, y):
+            common.emit(args, cb.possible_effects(graph, table, x, y, args.method, **options))
             return 0
-        result = cb.estimate(
-            graph, table, x, y, args.method, modifiers=modifiers, **sets, **options
-        )
+        result = cb.estimate(graph, table, x, y, args.method, **sets, **options)
     if not args.check:
         common.emit(args, result)
         return 0

@@ -6,18 +6,10 @@ and tests. With data and no graph, a graph is discovered and presented as a hypo
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
 
 import causalbridge as cb
 from causalbridge.cli import common
-
-_AS_FOR_ESTIMATE = {
-    "method": "the estimator, as for the command estimate",
-    "treatment_value": "the value of the treatment to compare",
-    "control_value": "the value to compare it with",
-    "outcome_value": "the value whose chance is wanted",
-    "target": "average, treated or controls",
-}
+from causalbridge.cli.commands import estimate
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,16 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=Path,
         help="the .html file to write; by default, only the conclusion is printed",
     )
-    common.add_effect(parser)
     parser.add_argument("--title", help="the page's heading")
-    common.add_names(parser, "-z", "--adjust", help="adjust for this node; '' for none")
-    common.add_names(parser, "--categorical", help="a column whose numbers are mere codes")
-    for name, meaning in _AS_FOR_ESTIMATE.items():
-        parser.add_argument(f"--{name.replace('_', '-')}", help=meaning)
-    parser.add_argument("--confidence", type=float, default=0.95, help="default 0.95")
-    parser.add_argument("--seed", type=int, default=0, help="default 0")
-    parser.add_argument("--sheet", default=0, help="the sheet of a workbook, by default the first")
-    parser.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, . or ,")
+    estimate.add_analysis(parser)
     common.add_names(parser, "--drop", help="a column to leave out, such as an identifier")
     parser.add_argument(
         "--discover", metavar="METHOD", help="with no graph: pc (the default), fci, ges and so on"
@@ -46,9 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--knowledge", type=Path, metavar="FILE", help="with no graph: a Tetrad knowledge file"
     )
-    common.add_backends(parser)
     parser.add_argument("--no-libraries", action="store_true", help="ask none, which is quicker")
-    common.add_strict(parser)
 
 
 def run(args: Namespace) -> int:
@@ -66,20 +48,22 @@ def run(args: Namespace) -> int:
         table = table.drop(columns=dropped.columns)
         columns = list(table.columns)
     nodes = graph.nodes if graph else columns
-    typed = {"x": args.x, "y": args.y, "adjust": args.adjust, "categorical": args.categorical}
-    options: dict[str, Any] = {key: common.names(nodes, text) for key, text in typed.items()}
-    options |= {name: getattr(args, name) for name in (*_AS_FOR_ESTIMATE, "confidence", "seed")}
+    sets, options = estimate.analysis(args, nodes)
     search = {"method": args.discover, "knowledge": args.knowledge}
     page = cb.report(
         graph,
         table,
-        output=args.output,
+        common.names(nodes, args.x),
+        common.names(nodes, args.y),
+        args.output,
+        method=args.method,
         discovery={key: value for key, value in search.items() if value} or None,
         backends=[] if args.no_libraries else args.backend,
         python=args.python,
         title=args.title,
         sources=[file for file in (args.graph, args.data, args.knowledge) if file],
-        **{key: value for key, value in options.items() if value is not None},
+        **sets,
+        **options,
     )
     closing = f"Wrote {args.output}" if args.output else "Add -o report.html for the whole page."
     written = {"file": args.output and str(args.output)}

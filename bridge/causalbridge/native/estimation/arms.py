@@ -13,6 +13,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy.special import expit
 
+from causalbridge.errors import DataError
+from causalbridge.graph.names import braces
 from causalbridge.native.estimation.fitting import logistic
 from causalbridge.native.estimation.learners import Automatic, cross_fit, make_folds, supplied
 from causalbridge.native.estimation.problem import Fit, Problem, standard_error
@@ -28,6 +30,8 @@ Pair: TypeAlias = tuple[Array, Array]
 """Something of the treated arm, then of the control arm."""
 
 _LOGISTIC = "The log odds of treatment are linear in the covariates"
+_EXTREME = 0.02  # A chance of an arm under this share of the usual one is all but none.
+_NO_OVERLAP = 0.9
 
 
 class Propensity:
@@ -50,6 +54,12 @@ class Propensity:
     def odds(self, floor: float = 1e-9) -> Pair:
         """For each arm, how many rows of the target one of its rows stands for."""
         chances, target = self.chances(), self.problem.contrast.target
+        if (share := unsupported_share(self.problem, chances)) > _NO_OVERLAP:
+            raise DataError(
+                f"The covariates all but determine {braces(self.problem.contrast.x)}: {share:.0%} "
+                "of the rows have nothing like them in the other arm. Give data in which the arms "
+                "overlap, or extrapolate with the method 'regression'."
+            )
         wanted = 1.0 if target == "average" else chances[target == "controls"]
         treated, control = (
             np.ones(len(arm))
@@ -91,6 +101,15 @@ class Propensity:
             return expit(matrix.times(coefficients))  # type: ignore[no-any-return]
         predicted = cross_fit(train, sample, 1.0 * event, _folds(problem), among=among)[0]
         return np.clip(predicted, 0, 1)
+
+
+def unsupported_share(problem: Problem, chances: Pair) -> float:
+    """The share of the target with all but no chance of an arm that it is compared with."""
+    sample, contrast = problem.sample, problem.contrast
+    arms = contrast.arms(sample)
+    rare = [chance < _EXTREME * arm.mean() for chance, arm in zip(chances, arms, strict=True)]
+    lacking = {"treated": rare[1], "controls": rare[0]}.get(contrast.target, rare[0] | rare[1])
+    return float(contrast.population(sample)[lacking].sum() / len(sample))
 
 
 def doubly_robust(problem: Problem) -> Fit:

@@ -172,7 +172,7 @@ def _pair(
         return _code(sample, name, 1) if a is None else a, _code(
             sample, name, 0
         ) if b is None else b
-    coded = not as_dose and len(levels) <= 5 and levels == list(range(len(levels))) and levels
+    coded = not as_dose and 1 < len(levels) <= 5 and levels == list(range(len(levels)))
     if a is None and b is None and not coded:
         return None
     usual, role = (1.0, "treatment") if a is None else (0.0, "control")

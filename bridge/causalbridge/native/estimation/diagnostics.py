@@ -10,12 +10,11 @@ import numpy as np
 
 from causalbridge.errors import QueryError
 from causalbridge.graph.names import Name
-from causalbridge.native.estimation.arms import Propensity
+from causalbridge.native.estimation.arms import Propensity, unsupported_share
 from causalbridge.native.estimation.instrumental import WEAK
 from causalbridge.native.estimation.problem import Fit, Problem
 from causalbridge.native.estimation.sample import Array, Sample
 
-_EXTREME = 0.02  # A chance of an arm under this share of the usual one is all but none.
 _BINS = 20
 _ROWS = 50_000
 _MODEL_ROWS = 3000
@@ -156,9 +155,7 @@ def _overlap(problem: Problem, fit: Fit, loadings: Array) -> Overlap:
         sample = sample.take(sample.at_most(int(max(_MODEL_ROWS, 300 / rarest))))
         chances = Propensity(replace(problem, sample=sample, treatment_learner=None)).chances()
     arms = contrast.arms(sample)
-    rare = [chance < _EXTREME * arm.mean() for chance, arm in zip(chances, arms, strict=True)]
-    lacking = {"treated": rare[1], "controls": rare[0]}.get(contrast.target, rare[0] | rare[1])
-    unsupported = float(np.mean(lacking * contrast.population(sample)))
+    unsupported = unsupported_share(replace(problem, sample=sample), chances)
     span = float(chances[0].min()), float(chances[0].max())
     bins = np.minimum(chances[0] * _BINS, _BINS - 1).astype(np.int8)
     counts = (np.bincount(bins[arm], minlength=_BINS) for arm in arms)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -12,7 +12,7 @@ import pandas as pd
 
 from causalbridge.errors import DataError, QueryError, require_choice
 from causalbridge.formats.tables import select_columns
-from causalbridge.graph.names import Name
+from causalbridge.graph.names import Name, as_names
 from causalbridge.native.estimation.contrast import TARGETS, make_contrast, numeric_outcome
 from causalbridge.native.estimation.diagnostics import Diagnostics, diagnose
 from causalbridge.native.estimation.estimand import Estimand
@@ -38,17 +38,28 @@ class Options:
     control_value: Any = None
     outcome_value: Any = None
     target: str = "average"
-    categorical: tuple[Name, ...] = ()
+    categorical: Any = ()
     outcome_learner: Any = None
     treatment_learner: Any = None
     folds: int | None = None
     confidence: float | None = 0.95
-    seed: int = 0
+    seed: Any = 0
     diagnostics: bool = True
+
+    @classmethod
+    def named(cls, method: str | None, options: Mapping[str, Any]) -> Options:
+        """The options that a function took as keywords."""
+        for name in options:
+            require_choice("option", name, [field.name for field in fields(cls)[1:]])
+        return cls(method, **options)
 
     def __post_init__(self) -> None:
         target = str(self.target).lower()
-        object.__setattr__(self, "target", _TARGETS.get(target, target))
+        vars(self).update(
+            target=_TARGETS.get(target, target),
+            categorical=as_names(self.categorical),
+            seed=0 if self.seed is None else self.seed,
+        )
         require_choice("target", self.target, TARGETS)
         level: Any = self.confidence
         if level is not None and not (isinstance(level, Real) and 0 < float(level) < 1):
@@ -56,7 +67,9 @@ class Options:
                 f"The confidence must lie between 0 and 1, as 0.95 does, not {level!r}."
             )
         for what, value, least in (("seed", self.seed, 0), ("number of folds", self.folds, 2)):
-            if value is not None and not (isinstance(value, Integral) and least <= value < 2**32):
+            if value is not None and not (
+                isinstance(value, Integral) and least <= int(value) < 2**32
+            ):
                 raise QueryError(f"The {what} must be a whole number from {least}, not {value!r}.")
 
 

@@ -10,7 +10,7 @@ from causalbridge.errors import NotIdentifiable, QueryError
 from causalbridge.formula.expression import Formula, P, summed
 from causalbridge.graph.core import Graph
 from causalbridge.graph.kinds import CAUSAL
-from causalbridge.graph.names import Name, braces, ordered
+from causalbridge.graph.names import Name, Names, as_names, braces, ordered
 from causalbridge.native.adjustment import (
     adjustment_mistake,
     adjustment_set,
@@ -92,6 +92,13 @@ class Wish:
     modifiers: Group = ()
     gappy: Group = ()
     """Nodes with missing values, which an adjustment set does without if it can."""
+
+    def fixing(self, strategy: Strategy | None, *sets: Names | None) -> Wish:
+        """This wish with a strategy and with the adjustment set, mediators and instruments."""
+        z, mediators, movers = (None if each is None else as_names(each) for each in sets)
+        return replace(
+            self, strategy=strategy, adjustment=z, mediators=mediators, instruments=movers
+        )
 
 
 def causal_graph(graph: Graph, wish: Wish) -> Graph:

@@ -179,8 +179,9 @@ def _forward(
 ) -> list[Term]:
     terms, root = list(costs), np.sqrt(fit.weights)
     candidates = evaluate(terms, fit.matrix.sample)
-    candidates *= root[:, None]
-    known = fit.whitener.T @ fit.matrix.moments(candidates * root[:, None])
+    candidates *= fit.weights[:, None]
+    known = fit.whitener.T @ fit.matrix.moments(candidates)
+    candidates /= root[:, None]
     whole = np.einsum("ij,ij->j", candidates, candidates)
     new = whole - (known**2).sum(axis=0)  # The part of each that the model does not yet span.
     residuals, leverage = residuals * root, fit.leverage()

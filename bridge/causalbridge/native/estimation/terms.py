@@ -88,14 +88,15 @@ def involves(term: Term, names: Collection[Name]) -> bool:
 def evaluate(terms: Collection[Term], sample: Sample, rows: slice = slice(None)) -> Array:
     """The `terms` as the columns of a matrix."""
     matrix = np.empty((len(terms), len(sample.weights[rows])))
-    known: dict[Factor, Array] = {}
+    lines: dict[Factor, Array] = {}  # Only these recur often enough to be worth their room.
     for column, term in zip(matrix, terms, strict=True):
-        for factor in term:
-            if factor not in known:
-                known[factor] = factor(sample[factor.name][rows])
-        column[:] = known[term[0]] if term else 1
-        for factor in term[1:]:
-            column *= known[factor]
+        if not term:
+            column[:] = 1
+        for place, factor in enumerate(term):
+            values = lines[factor] if factor in lines else factor(sample[factor.name][rows])
+            if factor.shape == "line":
+                lines[factor] = values
+            np.multiply(column if place else 1.0, values, out=column)
     return matrix.T
 
 

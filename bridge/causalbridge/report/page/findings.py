@@ -49,6 +49,8 @@ class Findings:
     """The rows and columns of the data."""
     unmeasured: tuple[Name, ...] = ()
     discovery: Discovery | None = None
+    learnt: bool = False
+    """Whether the graph, or a part of it, was learnt from data."""
 
     verdict: Verdict = "no answer"
     estimand: Estimand | None = None
@@ -80,11 +82,6 @@ class Findings:
             yield
         except BridgeError as error:
             self.gaps[part] = str(error)
-
-    @property
-    def learnt(self) -> bool:
-        """Whether the graph, or a part of it, was learnt from data."""
-        return self.discovery is not None or "discovered" in self.graph.origins.values()
 
     @property
     def effect(self) -> str:
