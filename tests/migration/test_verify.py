@@ -25,6 +25,13 @@ from study.model import inference
 print(inference.is_valid_adjustment_set(["X"], ["Y"], []))
 print(inference.is_valid_adjustment_set(["X"], ["Y"], ["M"]))
 """
+WRITER = """
+import pathlib
+from causallearn.search.ConstraintBased.PC import pc
+from . import NAME
+
+pathlib.Path(NAME).write_text(pc.__module__)
+"""
 # It stands for a release that treats the same code differently.
 UNSTEADY = """
 import pathlib
@@ -58,8 +65,22 @@ def test_a_changed_answer_fails_and_nothing_is_written(tmp_path, monkeypatch, ca
     Path("go.py").write_text(UNSTEADY)
     options = ["--to", "bridge", "--verify", "--python", sys.executable, "--write"]
     assert main(["migrate", "go.py", *options]) == 1
-    assert "changed: d_separated(x=a, y=b, given={}) was yes, is no" in capsys.readouterr().out
+    assert "changed: d_separated(x=a, y=b, given={}) was no, is yes" in capsys.readouterr().out
     assert Path("go.py").read_text() == UNSTEADY
+
+
+def test_a_packages_module_runs_as_one_and_leaves_the_originals_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("study").mkdir()
+    Path("study/__init__.py").write_text("NAME = 'out.txt'")
+    Path("study/go.py").write_text(WRITER)
+    with pytest.raises(cb.BridgeError, match="not a program"):
+        cb.migrate("study/go.py", verify="nowhere")
+    assert not Path("out.txt").exists()
+    result = cb.migrate("study/go.py", to="bridge", verify=sys.executable)
+    assert result.changed
+    assert result.verified
+    assert Path("out.txt").read_text().startswith("causallearn.")
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,13 @@
 import subprocess
 import tempfile
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from math import isclose
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import IO, Any, Literal, NamedTuple, TypeAlias
 
 from causalbridge.backends.registry import NATIVE
 from causalbridge.crosscheck.rows import Row
@@ -82,20 +83,51 @@ def programs_among(files: Iterable[FileMigration], named: Collection[Path]) -> l
 
 
 def verify(program: Path, rewritten: Mapping[Path, bytes], python: str) -> Verification:
-    """Run `program` as it is in `python`, then here with the `rewritten` files standing in."""
-    return Verification(program, _run(program, python, {}), _run(program, None, rewritten))
+    """Run `program` here with the `rewritten` files standing in, and as it is in `python`."""
+    with _prepared(program, python, {}) as old, _prepared(program, None, rewritten) as new:
+        after = new()  # First, so that the files which the program leaves are the original's.
+        return Verification(program, old(), after)
 
 
-def _run(program: Path, python: str | None, sources: Mapping[Path, bytes]) -> Run:
+@contextmanager
+def _prepared(
+    program: Path, python: str | None, sources: Mapping[Path, bytes]
+) -> Iterator[Callable[[], Run]]:
+    """A run that has yet to start. A bad interpreter is refused here."""
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": errors}
-        # With one hash seed, a set that is printed comes out in one order.
-        launch = Launch(program, (), python, sources, {"PYTHONHASHSEED": "0"}, **streams)
-        rows = list(rows_of(launch))
-        output.seek(0)
-        errors.seek(0)
-        texts = (stream.read().decode(errors="replace") for stream in (output, errors))
-        return Run(launch.status, next(texts), next(texts), rows)
+        module = _module_name(program)
+        launch = Launch(
+            module or program,
+            python=python,
+            sources=sources,
+            variables={"PYTHONHASHSEED": "0"},  # A set that is printed comes out in one order.
+            as_module=bool(module),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=errors,
+        )
+
+        def run() -> Run:
+            rows = list(rows_of(launch))
+            return Run(launch.status, _text(output), _text(errors), rows)
+
+        yield run
+
+
+def _module_name(program: Path) -> str | None:
+    """The name for ``python -m``, if `program` lies in a package of the working folder."""
+    file, here = program.resolve(), Path.cwd().resolve()
+    if file.suffix != ".py" or not file.is_relative_to(here):
+        return None
+    relative = file.relative_to(here).with_suffix("")
+    packages = relative.parents[:-1]
+    is_member = packages and all((each / "__init__.py").exists() for each in packages)
+    return ".".join(relative.parts) if is_member else None
+
+
+def _text(stream: IO[bytes]) -> str:
+    stream.seek(0)
+    return stream.read().decode(errors="replace")
 
 
 def _asked(row: Row) -> Hashable:

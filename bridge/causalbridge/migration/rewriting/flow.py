@@ -7,7 +7,7 @@ from functools import cached_property
 
 import libcst as cst
 
-from causalbridge.migration.rewriting.tree import Tree, imported
+from causalbridge.migration.rewriting.tree import Import, Tree, imported
 
 Nodes = list[cst.CSTNode]
 LABELS = "attr", "keyword"
@@ -29,6 +29,7 @@ class Flow(Tree):
         self._declared: dict[tuple[cst.CSTNode, str], cst.CSTNode] = {}
         self._bound: dict[tuple[cst.CSTNode, str], Nodes] = defaultdict(list)
         self._sorted: dict[object, tuple[Nodes, list[int], Nodes]] = {}
+        self._spans: dict[cst.CSTNode, tuple[int, int]] = {}
         bindings: list[tuple[str, cst.CSTNode]] = []
         for node in self.every(cst.Name):
             if self.field[node] in LABELS:
@@ -46,8 +47,8 @@ class Flow(Tree):
                 bindings.append((name, above if type(above) in _DEFINITIONS else node))
         bindings += [(local, each) for each in self.imports for _, local, _ in imported(each)]
         # Outer scopes first, as `nonlocal` looks for its variable there.
-        for name, node in sorted(bindings, key=lambda each: len([*self._scopes(each[1])])):
-            self._bound[self._home(name, node, binds=True), name].append(node)
+        for name, binding in sorted(bindings, key=lambda each: len([*self._scopes(each[1])])):
+            self._bound[self._home(name, binding, binds=True), name].append(binding)
 
     def is_read(self, node: cst.CSTNode) -> bool:
         """Whether a name, attribute or subscript is evaluated."""
@@ -121,12 +122,31 @@ class Flow(Tree):
 
     def precedes(self, binding: cst.CSTNode, use: cst.CSTNode) -> bool:
         """Whether `binding` has always run by the time that `use` does."""
+        if binding not in self._spans:
+            self._spans[binding] = self._done(binding), self.end[self._block(binding)]
+        done, end = self._spans[binding]
+        return done <= self.start[use] < end
+
+    def imports_before(self, use: cst.CSTNode) -> list[Import]:
+        """The imports that have always run by the time that `use` does."""
+        near = (each for block in self.ancestors(use) for each in self._imports_in.get(block, ()))
+        return sorted((n for n in near if self.precedes(n, use)), key=self.start.__getitem__)
+
+    @cached_property
+    def _imports_in(self) -> dict[cst.CSTNode, list[Import]]:
+        found = defaultdict(list)
+        for each in self.imports:
+            found[self._block(each)].append(each)
+        return found
+
+    def _block(self, binding: cst.CSTNode) -> cst.CSTNode:
+        """What holds the code that cannot run without `binding`."""
         owner = self._owner(binding)
         if isinstance(owner, cst.BaseSmallStatement):
             owner = self.parent[owner]
         if isinstance(owner, cst.SimpleStatementLine | cst.FunctionDef | cst.ClassDef):
             owner = self.parent[owner]
-        return self._done(binding) <= self.start[use] and self.holds(owner, use)
+        return owner
 
     def _owner(self, binding: cst.CSTNode) -> cst.CSTNode:
         if not isinstance(binding, cst.Name):

@@ -66,7 +66,7 @@ class Imports:
     def require(self, path: str, use: cst.CSTNode) -> None:
         """See that `path` has been imported by the time that `use` runs."""
         wanted = path, self.local_name(path)
-        earlier = [each for each in self.flow.imports if self.flow.precedes(each, use)]
+        earlier = self.flow.imports_before(use)
         if any(wanted in self._binds(each) for each in earlier):
             return
         package = path.partition(".")[0].removeprefix("causalbridge_")
@@ -74,7 +74,7 @@ class Imports:
             self.flow.parent[each]
             for each in earlier
             if isinstance(self.flow.parent[each], cst.SimpleStatementLine)
-            and package in self.flow.code(each)
+            and package in _modules(each)
         ]
         module = path.rpartition(".")[0]
         namesakes = [
@@ -160,6 +160,12 @@ def additions(wanted: Collection[Wanted], used: Collection[str]) -> list[Import]
             module, _, name = path.rpartition(".")
             modules[module].append((name, local))
     return [_from(module, names) for module, names in modules.items()]
+
+
+def _modules(statement: Import) -> str:
+    if isinstance(statement, cst.ImportFrom):
+        return source(statement)
+    return " ".join(alias.evaluated_name for alias in statement.names)
 
 
 def _separator(statement: Import) -> cst.Comma:

@@ -1,10 +1,8 @@
 """Follow names between the files, and give each one's outcome."""
 
-import ast
-import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -15,13 +13,13 @@ from causalbridge.migration.rewriting.flow import Flow
 from causalbridge.migration.rewriting.installed import is_installed, parse
 from causalbridge.migration.rewriting.meanings import Meanings, Things
 from causalbridge.migration.rewriting.outcome import FileMigration, Notice
+from causalbridge.migration.rewriting.outsiders import Importers, named_in_text
 from causalbridge.migration.rewriting.rewriter import rewrite
 from causalbridge.migration.rewriting.rulebook import Rulebook
 from causalbridge.migration.rewriting.rules import Rules
-from causalbridge.migration.rewriting.sources import Notebook, Script
+from causalbridge.migration.rewriting.sources import UNREADABLE, Notebook, Script
 
 MAX_CODE = 2_000_000
-_UNREADABLE = SyntaxError, ValueError, RecursionError, MemoryError, cst.ParserSyntaxError
 
 
 class Project:
@@ -36,7 +34,7 @@ class Project:
         libraries = [r for r in libraries if any(_has(d, r.package) for d in self.data.values())]
         self.absent = [rules.package for rules in libraries if not is_installed(rules.package)]
         self.book = Rulebook([r for r in libraries if r.package not in self.absent], to)
-        self._takings: dict[Path, dict[str, set[str]]] = {}
+        self._importers = Importers(self.data, self.book.packages)
         self._opened: dict[Path, tuple[Script | Notebook, Meanings]] = {}
 
     def migrate(self, file: Path) -> FileMigration:
@@ -52,11 +50,12 @@ class Project:
         try:
             source, meanings = self._open(file)
             code, remarks = rewrite(meanings)
+            del self._opened[file]  # Trees are large, and few are asked for again.
             cells = source.split(code)
             new = source.encode(cells)
             if new != data:
                 _check(meanings.flow.module, source.code, code)
-        except _UNREADABLE as error:
+        except UNREADABLE as error:
             return FileMigration(file, data, data, skipped=_cause(error))
         notices = [
             Notice(file, 1, "This cell has a syntax error, so it was left. Mend it.", cell)
@@ -88,7 +87,9 @@ class Project:
             newline = {"default_newline": "\n"} if isinstance(source, Notebook) else {}
             module = cst.parse_module(source.code, cst.PartialParserConfig(**newline))  # type: ignore[arg-type]
             flow = Flow(module)
-            shared = self._taken_from(file) | _named_in_text(flow, source.masked)
+            shared = named_in_text(flow, source.masked)
+            if file.suffix == ".py":
+                shared |= self._importers.taken_from(_module(file).name)
             is_dynamic = not flow.reads.keys().isdisjoint({"eval", "exec", "globals"})
             everything = "*" in shared or file.name == "__init__.py" or is_dynamic
             shared |= {"*"} if shared else set()  # Any of them may come from an `import *`.
@@ -128,50 +129,8 @@ class Project:
             return None
         try:
             return self._open(other)[1].export(name)
-        except _UNREADABLE:
+        except UNREADABLE:
             return None
-
-    @cached_property
-    def _importers(self) -> dict[bytes, list[Path]]:
-        """The files that have each word in a line that imports."""
-        found = defaultdict(list)
-        for file, data in self.data.items():
-            lines = re.findall(rb"import +(?:\([^)]*|.*)", data)
-            lines += re.findall(rb"from [\w.]+ +import", data)
-            for word in set(re.findall(rb"\w+", b" ".join(lines))):
-                found[word].append(file)
-        return found
-
-    def _taken_from(self, file: Path) -> set[str]:
-        """The names that other files may take from `file`."""
-        module = _module(file).name
-        others = self._importers.get(os.fsencode(module), ()) if file.suffix == ".py" else ()
-        for other in others:
-            if other not in self._takings:
-                self._takings[other] = _takings(other, self.data[other], self.book.packages)
-        return {name for other in others for name in self._takings[other].get(module, ())}
-
-
-def _takings(file: Path, data: bytes, libraries: Collection[str]) -> dict[str, set[str]]:
-    """The names that `file` takes from each module, by the last part of the module's name."""
-    try:
-        nodes = list(ast.walk(parse(Notebook(data).code if file.suffix == ".ipynb" else data)))
-    except _UNREADABLE:
-        return {}
-    taken, modules = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
-    for node in nodes:
-        if isinstance(node, ast.alias) and node.asname:
-            modules[node.asname].add(node.name.rpartition(".")[2])
-        elif isinstance(node, ast.ImportFrom):
-            parts = (node.module or "").split(".")
-            if node.level or parts[0] not in libraries:
-                taken[parts[-1]].update(alias.name for alias in node.names)
-    for node in nodes:
-        match node:
-            case ast.Attribute(ast.Name(owner) | ast.Attribute(_, owner), name):
-                for module in (owner, *modules[owner]):
-                    taken[module].add(name)
-    return taken
 
 
 def _has(data: bytes, word: str) -> bool:
@@ -182,14 +141,6 @@ def _has(data: bytes, word: str) -> bool:
 def _module(file: Path) -> Path:
     file = file.resolve()
     return file.parent if file.name == "__init__.py" else file.with_suffix("")
-
-
-def _named_in_text(flow: Flow, masked: Sequence[str]) -> set[str]:
-    """The words in magics, quoted annotations and ``__all__``, where we cannot rename."""
-    exports = [*flow.bindings("__all__", flow.module), *flow.reads.get("__all__", ())]
-    holders = [*flow.every(cst.Annotation), *map(flow.statement, exports)]
-    strings = (n for each in holders for n in flow.inside(each) if isinstance(n, cst.SimpleString))
-    return set(re.findall(r"\w+", " ".join([*masked, *(each.value for each in strings)])))
 
 
 def _check(module: cst.Module, old: str, new: str) -> None:

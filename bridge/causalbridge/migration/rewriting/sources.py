@@ -7,9 +7,12 @@ import tokenize
 from collections.abc import Sequence
 from typing import Any
 
+from libcst import ParserSyntaxError
+
 from causalbridge.errors import FormatError
 from causalbridge.migration.rewriting.installed import parse
 
+UNREADABLE = SyntaxError, ValueError, RecursionError, MemoryError, ParserSyntaxError
 _STAND_IN = "_causalbridge_masked_{}_"
 _BOUNDARY = "_causalbridge_cell_\n"
 _TIMED = re.compile(r"%(?:time|timeit|prun)(?:\s+-[nr]\s*\d+|\s+-[oq])*\s+(?=\w)")

@@ -112,8 +112,16 @@ class Tree:
 
     def frame(self, node: cst.CSTNode) -> cst.CSTNode | None:
         """The function whose call runs `node`."""
-        kinds: tuple[type[cst.CSTNode], ...] = cst.FunctionDef, cst.Lambda
-        return self.around(node, *kinds)
+        return self._frames.get(node)
+
+    @cached_property
+    def _frames(self) -> dict[cst.CSTNode, cst.CSTNode | None]:
+        found: dict[cst.CSTNode, cst.CSTNode | None] = {}
+        for node, above in self.parent.items():
+            found[node] = (
+                above if type(above) in (cst.FunctionDef, cst.Lambda) else found.get(above)
+            )
+        return found
 
     def statement(self, node: cst.CSTNode) -> cst.CSTNode:
         """The line or compound statement that holds `node`."""
