@@ -1,6 +1,7 @@
 """Runs inside an environment: its versions, the conversions, and the DoWhy drop-in."""
 
 import json
+import logging
 import platform
 import sys
 import warnings
@@ -24,6 +25,7 @@ EFFECT, ROWS, TOLERANCE = 2.0, 4000, 0.25
 
 def main() -> None:
     warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
     with redirect_stdout(sys.stderr):
         found = {
             "versions": {"Python": platform.python_version().rpartition(".")[0]}

@@ -4,12 +4,15 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from random import Random
 
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 import causalbridge as cb
 from causalbridge.backends.worker import Job, shared_worker
+from causalbridge.crosscheck.fuzzing.cases import random_graph
+from causalbridge.crosscheck.fuzzing.lanes import Lane
 from causalbridge.testing import conformance
 from tests.support.corpus import ROOT
 from tests.support.planted import PLANTED
@@ -60,6 +63,13 @@ def test_hangs_and_awkward_names():
     assert (hang.status, len(cb.graph(hang.extra["graph"]).edges)) == ("timed_out", 2)
     assert (crash.status, len(cb.graph(crash.extra["graph"]).nodes)) == ("crashed", 2)
     assert "log income" in crash.extra["graph"]
+
+
+def test_a_slow_call_is_not_said_to_hang():
+    lane = Lane(PLANTED, None, 0, 0, [call := ("markov_blanket", "slow on many nodes")], 12)
+    progress = lane.start(0).advance(600, set()).progress[call]
+    assert 8 in {len(random_graph(Random(f"0 0 {k}")).nodes) for k in range(12)}
+    assert (set(progress.outcomes), lane.findings) == ({"right"}, {})
 
 
 def test_a_batch_pins_a_death_on_its_cause_and_stops_at_a_hang():

@@ -5,7 +5,7 @@ import time
 
 from causalbridge.plugin import Backend, handles
 from causalbridge.queries.adjustment import AdjustmentSet, IsAdjustmentSet
-from causalbridge.queries.separation import DSeparated
+from causalbridge.queries.separation import DSeparated, MarkovBlanket
 from tests.support.brute_force import Definitions
 
 PLANTED = Backend("planted", "pytest", "pytest", ("json",), __name__)
@@ -37,3 +37,9 @@ def trips(graph, query):
 @handles(AdjustmentSet, "depends on the hash seed")
 def moody(graph, query):
     return query.answer(graph) if os.environ["PYTHONHASHSEED"] == "0" else None
+
+
+@handles(MarkovBlanket, "slow on many nodes")
+def slow(graph, query):
+    time.sleep({8: 1.5, 7: 0.3}.get(len(graph.nodes), 0))
+    return query.answer(graph)

@@ -47,7 +47,7 @@ def fuzz(
 
     Examples
     --------
-    >>> found = fuzz(cases=30, backends="dowhy", queries="instruments")
+    >>> found = fuzz(cases=60, backends="dowhy", queries="instruments")
     >>> [row.witness for row in found.rows if "latent" in row.witness]
     ['U is latent, so it cannot be measured']
     """

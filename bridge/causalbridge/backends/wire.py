@@ -17,7 +17,7 @@ from causalbridge.graph.core import ROLES, Graph
 from causalbridge.graph.names import ordered
 
 _PLAIN = frozenset({type(None), bool, int, float, str})
-_COLLECTIONS = {list: "list", tuple: "tuple", set: "set", frozenset: "set"}
+_COLLECTIONS: dict[type, str] = {list: "list", tuple: "tuple", set: "set", frozenset: "set"}
 _class_at = cache(pkgutil.resolve_name)
 
 
@@ -32,7 +32,7 @@ def encode(value: Any) -> Any:
         roles = {role: ordered(names) for role in ROLES if (names := getattr(value, role))}
         return {"graph": {"edges": value.edges, "nodes": value.nodes, "kind": value.kind} | roles}
     if kind.__module__.startswith("causalbridge."):
-        parts = {key: encode(part) for key, part in _arguments(value).items()}
+        parts = {key: encode(part) for key, part in _arguments(value, kind).items()}
         return {"object": [f"{kind.__module__}:{kind.__qualname__}", parts]}
     if hasattr(value, "iloc") and hasattr(value, "columns"):
         return {"table": [[encode(name), *_column(column)] for name, column in value.items()]}
@@ -84,11 +84,11 @@ def decode(data: Any) -> Any:
     return data
 
 
-def _arguments(value: Any) -> Mapping[str, Any]:
+def _arguments(value: Any, kind: Any) -> Mapping[str, Any]:
     if hasattr(value, "content"):
         return value.content()  # type: ignore[no-any-return]
     if is_dataclass(value):
-        return {name: getattr(value, name) for name in _parameters(type(value))}
+        return {name: getattr(value, name) for name in _parameters(kind)}
     return value._asdict()  # type: ignore[no-any-return]
 
 

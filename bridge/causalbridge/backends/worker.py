@@ -21,7 +21,7 @@ from causalbridge.backends.server import PULSE
 
 Status: TypeAlias = Literal["answered", "unsupported", "crashed", "timed_out", "not_installed"]
 
-_GRACE_SECONDS = 1.5  # For a worker to stop a call by itself, before it is killed.
+_GRACE_SECONDS = 2.5  # For a worker to stop a call by itself, before it is killed.
 _DECODING_BYTES_A_SECOND = 5e6
 _SETTINGS = {
     "MPLBACKEND": "Agg",

@@ -28,7 +28,7 @@ class Case:
 
     @property
     def graph(self) -> Graph:
-        return self.subject if isinstance(self.subject, Graph) else self.subject.graph  # type: ignore[no-any-return]
+        return self.subject if isinstance(self.subject, Graph) else self.subject.graph
 
     @property
     def size(self) -> tuple[int, int, int]:
@@ -37,7 +37,7 @@ class Case:
 
     def renamed(self, names: dict[Name, Name]) -> Case | None:
         query = self.query.renamed(names) if isinstance(self.subject, Graph) else None
-        return query and replace(self, subject=self.subject.rename(names), query=query)
+        return replace(self, subject=self.subject.rename(names), query=query) if query else None
 
 
 def random_graph(rng: Random) -> Graph:

@@ -22,8 +22,9 @@ Call: TypeAlias = tuple[str, str]
 """The names of a query and of a call."""
 
 HANG_SECONDS = 3.0
-# Once a call is known to hang, it gets only so many times its slowest answer, or at least this.
-_PATIENCE, _LEAST_SECONDS = 10, 0.15
+# A case gets so many times the call's slowest answer, and at least `_FIRST_SECONDS`; or at least
+# `_BRIEF_SECONDS` once the call is known to hang. One that proves merely slow gets `_SLOW_SECONDS`.
+_PATIENCE, _BRIEF_SECONDS, _FIRST_SECONDS, _SLOW_SECONDS = 10, 0.15, 1.0, 60.0
 # Calls take turns by the time that they have used, each case counting for at least this. So
 # quick calls keep in step and share their graphs, and slow ones get only an equal share of time.
 _LEAST_CHARGE, _LEEWAY_SECONDS = 0.005, 0.1
@@ -44,12 +45,13 @@ class Progress:
         return max(self.spent, self.drawn * _LEAST_CHARGE)
 
     @property
-    def brief_limit(self) -> float:
-        return min(max(_PATIENCE * self.slowest, _LEAST_SECONDS), HANG_SECONDS)
+    def hangs(self) -> bool:
+        return "timed out" in self.outcomes
 
     @property
     def limit(self) -> float:
-        return self.brief_limit if self.outcomes.get("timed out") else HANG_SECONDS
+        least = _BRIEF_SECONDS if self.hangs else _FIRST_SECONDS
+        return min(max(_PATIENCE * self.slowest, least), HANG_SECONDS)
 
 
 @dataclass
@@ -154,6 +156,9 @@ class Lane:
         while asked:
             jobs = [Job(t.handler.call, subject, q, t.progress.limit) for t, subject, q in asked]
             replies = worker.call_many(jobs)
+            last = asked[len(replies) - 1][0]
+            if replies[-1].status == "timed_out" and not (last.progress.hangs or self._hangs(last)):
+                replies[-1] = worker.call(*jobs[len(replies) - 1]._replace(seconds=_SLOW_SECONDS))
             for (trial, subject, _), reply in zip(asked, replies, strict=False):
                 self._judge(trial, subject, reply)
             del asked[: len(replies)]
@@ -191,15 +196,26 @@ class Lane:
             fault = Finding(trial.case, trial.fault, unstable.get(id(trial), ()))
             self.duplicates[kind := signature(fault.case, fault.row)] += 1
             if kind not in self.findings and kind not in known:
-                self.findings[kind] = self._shrunk(trial, fault) if self.shrinks else fault
+                self.findings[kind] = (self.shrinks and self._shrunk(trial, fault)) or fault
             elif kind in self.findings and fault.depends_on:
                 seen = {*self.findings[kind].depends_on, *fault.depends_on}
                 self.findings[kind] = replace(self.findings[kind], depends_on=tuple(sorted(seen)))
 
-    def _shrunk(self, trial: _Trial, fault: Finding) -> Finding:
-        kind = signature(fault.case, fault.row)
+    def _hangs(self, trial: _Trial) -> bool:
+        """Whether a case that timed out is more than slow: the least slow case never answers."""
+        row = Row(
+            trial.case.query, self.backend.name, self.version, trial.handler.call, "timed_out"
+        )
+        if found := self._shrunk(trial, Finding(trial.case, row)):
+            self.findings[signature(found.case, found.row)] = found
+        return found is not None
 
-        def run(case: Case, seconds: float = trial.progress.brief_limit) -> Row:
+    def _shrunk(self, trial: _Trial, fault: Finding) -> Finding | None:
+        """The fault in its smallest case; `None` if that case does not bear it out."""
+        kind = signature(fault.case, fault.row)
+        limit = _BRIEF_SECONDS if fault.row.status == "timed_out" else trial.progress.limit
+
+        def run(case: Case, seconds: float = limit) -> Row:
             worker = self._worker(case.hash_seed)
             return library_row(worker, trial.handler, case.subject, case.query, seconds)
 
@@ -207,7 +223,7 @@ class Lane:
         case = shrink(replace(fault.case, subject=as_given), lambda c: signature(c, run(c)) == kind)
         case = case.renamed(spelling(case.subject)) or case  # Its script has to make the same call.
         row = run(case, HANG_SECONDS)
-        return replace(fault, case=case, row=row) if signature(case, row) == kind else fault
+        return replace(fault, case=case, row=row) if signature(case, row) == kind else None
 
     def _worker(self, hash_seed: int) -> Worker:
         return shared_worker(self.backend, self.python, hash_seed)
