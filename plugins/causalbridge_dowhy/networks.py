@@ -64,7 +64,7 @@ def _from_gcm(graph: Any, node: Any) -> Table | Linear | None:
         return table
     additive = type(mechanism).__name__ == "AdditiveNoiseModel"
     noise = mechanism.noise_model if additive else mechanism
-    line = _line(mechanism.prediction_model) if additive else ([], 0)
+    line = line_of(mechanism.prediction_model) if additive else ([], 0)
     parents = sorted(graph.predecessors(node))
     normal = getattr(getattr(noise, "scipy_distribution", None), "name", None) == "norm"
     if not (normal and noise.parameters and line and len(line[0]) == len(parents)):
@@ -73,7 +73,7 @@ def _from_gcm(graph: Any, node: Any) -> Table | Linear | None:
     return Linear(dict(zip(parents, line[0], strict=True)), line[1] + mean, sd)
 
 
-def _line(predictor: Any) -> tuple[Any, Any] | None:
+def line_of(predictor: Any) -> tuple[Any, Any] | None:
     if hasattr(predictor, "coefficients"):
         return predictor.coefficients.ravel(), predictor.intercept
     fitted: Any = getattr(predictor, "sklearn_model", None)

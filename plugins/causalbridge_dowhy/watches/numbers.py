@@ -8,7 +8,7 @@ from causalbridge.plugin import Claim, Unsupported, Watching, as_names, no_query
 from causalbridge.queries.estimation import EstimateQuery
 from causalbridge.queries.inference import Counterfactual
 from causalbridge_dowhy.calls.estimation import METHODS
-from causalbridge_dowhy.networks import _line
+from causalbridge_dowhy.networks import line_of
 from causalbridge_dowhy.watches.graphs import graph_of, in_model
 
 _SAME_EFFECT = {"iv_instrument_name", "weighting_scheme", "num_simulations", "confidence_level"}
@@ -97,7 +97,7 @@ def _equation(graph: Any, node: Any) -> cb.Linear:
         return cb.Linear()
     mechanism = graph.nodes[node]["causal_mechanism"]
     additive = type(mechanism).__name__ == "AdditiveNoiseModel"
-    if not (line := _line(mechanism.prediction_model) if additive else None):
+    if not (line := line_of(mechanism.prediction_model) if additive else None):
         raise Unsupported(f"only linear models are checked, and that of {node} is not")
     return cb.Linear(dict(zip(parents, line[0], strict=True)), line[1])
 
