@@ -404,3 +404,9 @@ def test_a_bootstrapped_estimate_can_be_pickled(encouraged):
 def test_a_graph_with_a_text_column_can_be_refuted(encouraged):
     data = encouraged.assign(Z=np.where(encouraged.Z > 0, "high", "low"))
     assert not CausalModel(data, "X", "Y", "Z -> U -> X -> Y").refute_graph().refutation_result
+
+
+def test_only_a_node_that_lacks_a_column_is_warned_of(encouraged):
+    with pytest.warns(UserWarning) as caught:
+        CausalModel(encouraged, "X", "Y", "Age -> X -> Y; X <-> Y")
+    assert [str(each.message).partition(": ")[2] for each in caught] == ["{Age}."]

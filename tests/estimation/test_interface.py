@@ -161,6 +161,8 @@ def test_a_treatment_that_nobody_had_is_constant():
 def test_the_graph_comes_before_the_data(job):
     with pytest.raises(cb.QueryError, match="graph first"):
         job(DATA, DATA, "X", "Y")
+    with pytest.raises(cb.QueryError, match="where the data go"):
+        job(GRAPH, "X", "Y")
 
 
 def test_weights_bring_balance():

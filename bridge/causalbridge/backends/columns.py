@@ -22,6 +22,8 @@ def matched(source: Any, data: Any) -> tuple[Graph, pd.DataFrame]:
 
     if hasattr(source, "columns") or source is None:
         raise QueryError("Give a graph first, and then the data. cb.discover learns one from data.")
+    if isinstance(data, str) and not isinstance(source, Iterator) and data in graph(source):
+        raise QueryError(f"{data!r} stands where the data go. Name the nodes with x= and y=.")
     found = graph_for_columns(source, list(table := as_table(data)))
     if isinstance(data, np.ndarray) and data.ndim == 2 and all(type(n) is int for n in found.nodes):
         table = as_table(table, range(table.shape[1]))

@@ -64,35 +64,24 @@ class CausalModel(dowhy.CausalModel):
             data = cb.as_table(data, map(str, data))
         x, y, modifiers = _texts(treatment), _texts(outcome), _texts(effect_modifiers)
         _require_columns(data, x + y)
-        super().__init__(
-            data,
-            x,
-            y,
-            graph,
-            None if common_causes is None else _texts(common_causes),
-            None if instruments is None else _texts(instruments),
-            modifiers,
-            estimand_type,
-            proceed_when_unidentifiable,
-            missing_nodes_as_confounders,
-            identify_vars,
-            **kwargs,
-        )
+        named = [None if each is None else _texts(each) for each in (common_causes, instruments)]
+        flags = proceed_when_unidentifiable, missing_nodes_as_confounders, identify_vars
+        with warnings.catch_warnings():  # It would count each bidirected edge, and name nothing.
+            warnings.filterwarnings("ignore", r"\d+ variables are assumed unobserved")
+            super().__init__(data, x, y, graph, *named, modifiers, estimand_type, *flags, **kwargs)
         self._marked_modifiers = modifiers if graph is None else []
         # Whoever names instruments and no common cause does not mean that there is none.
-        self._only_instruments = (
-            graph is None and bool(_texts(instruments)) and not _texts(common_causes)
-        )
+        self._only_instruments = graph is None and bool(named[1]) and not named[0]
         if graph is None:
             built = self._graph._graph
-            self.graph = cb.hide_unmeasured(cb.Graph(built.edges, list(built)), data)
+            self.graph = _hide_aloud(cb.Graph(built.edges, list(built)), data)
 
     def init_graph(self, graph: Any, identify_vars: bool = False) -> None:
         columns, x, y = list(self._data), self._treatment, self._outcome
         ours = graphs.read_graph(graph, columns)
         if not all(isinstance(name, str) for name in ours.nodes):
             ours = ours.rename({name: str(name) for name in ours.nodes})
-        ours = cb.hide_unmeasured(ours, self._data)
+        ours = _hide_aloud(ours, self._data)
         cb.AdjustmentSet(x, y).check(ours)
         if self._missing_nodes_as_confounders:
             ours = ours.add([(a, b) for a in columns if a not in ours for b in x + y])
@@ -257,6 +246,13 @@ class CausalModel(dowhy.CausalModel):
                 f"{cb.adjustment_mistake(*question, nodes)}. Choose others."
             )
         return modifiers
+
+
+def _hide_aloud(graph: cb.Graph, data: Any) -> cb.Graph:
+    seen = cb.hide_unmeasured(graph, data)
+    if absent := seen.latents - graph.latents:
+        warnings.warn(f"Taken as unobserved, for want of a column: {braces(absent)}.", stacklevel=3)
+    return seen
 
 
 def _texts(names: Any) -> list[str]:
