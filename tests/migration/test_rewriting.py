@@ -318,6 +318,7 @@ def test_old_defaults_are_written_only_into_code_that_fails_today(opening, is_ol
         ("HillClimbSearch(d).estimate(white_list=w, fixed_edges=f)", "fixed edges"),
         ("HillClimbSearch(d).estimate(start_dag=g, black_list=b)", "start_dag"),
         ("PC(d).estimate('stable', 'g_sq', third)", "third argument"),
+        ("MaximumLikelihoodEstimator(dag, d).estimate_cpd('a')", "plain DAG"),
         ("structure_score(model, d)", "default that it meant"),
     ],
 )

@@ -40,6 +40,11 @@ def _make_estimator(site: CallSite) -> None:
         site["estimator"] = site.fill(f"{{{_SUCCESSORS[kind]}}}()")
 
 
+def _require_a_network(site: CallSite) -> None:
+    if site.path("model").removesuffix("()") not in NETWORKS:
+        raise Unsafe("Its model may be a plain DAG, which has no fit().")
+
+
 CALLS = [
     CallRule(
         members(NETWORKS, "fit"),
@@ -85,6 +90,7 @@ ESTIMATORS = Succession(
             members([_MLE, _BAYES], "estimate_cpd"),
             _CHANGE,
             "node",
+            edit=_require_a_network,
             only="model data node state_names prior_type equivalent_sample_size",
             becomes="$model.copy().fit($data, estimator=$callee($**)).get_cpds($node)",
         ),
