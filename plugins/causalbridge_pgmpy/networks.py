@@ -55,10 +55,10 @@ def from_library(model: Any) -> Network | None:
                 f"The CPD of {node!r} is given {list(cpds[node].variables[1:])}, and its parents "
                 f"are {list(graph.parents(node))}. Make them agree."
             )
-    return Network.on(graph, {node: _mechanism(cpds[node], cpds) for node in graph.nodes})
+    return Network.on(graph, {node: mechanism(cpds[node], cpds) for node in graph.nodes})
 
 
-def _mechanism(cpd: Any, cpds: dict[Any, Any]) -> Table | Linear:
+def mechanism(cpd: Any, cpds: dict[Any, Any]) -> Table | Linear:
     import numpy as np
 
     node, *parents = cpd.variables
@@ -66,7 +66,7 @@ def _mechanism(cpd: Any, cpds: dict[Any, Any]) -> Table | Linear:
         if len(cpd.beta) != len(cpd.variables):
             raise GraphError(f"The CPD of {node!r} needs an intercept and a beta for each parent.")
         return Linear(dict(zip(parents, cpd.beta[1:], strict=True)), cpd.beta[0], cpd.std)
-    cells = np.moveaxis(np.asarray(cpd.values), 0, -1)
+    cells = np.asarray(cpd.values).transpose(*range(1, len(cpd.variables)), 0)
     for axis, parent in enumerate(parents):
         here, own = list(cpd.state_names[parent]), list(cpds[parent].state_names[parent])
         if set(here) != set(own):
@@ -74,5 +74,6 @@ def _mechanism(cpd: Any, cpds: dict[Any, Any]) -> Table | Linear:
                 f"The CPD of {node!r} gives {parent!r} the states {here}, and its own CPD gives it "
                 f"{own}. Make them agree."
             )
-        cells = cells.take([here.index(state) for state in own], axis)
+        if here != own:
+            cells = cells.take([here.index(state) for state in own], axis)
     return Table(cpd.state_names[node], cells, parents)

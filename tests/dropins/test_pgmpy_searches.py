@@ -175,6 +175,15 @@ def test_bad_data_is_refused_by_name(kind):
         (DATA.V0 + DATA.V1, "collinear"),
         (DATA.V0[:-1] ** 3, "missing"),
     ):
-        for run in kind().fit, lambda data: kind(data).estimate():
+        older = [] if cause == "missing" else [lambda data: kind(data).estimate()]
+        for run in kind().fit, *older:
             with pytest.raises(cb.DataError, match=f"{cause}.*'bad'|'bad'.*{cause}"):
                 run(DATA.assign(bad=column))
+
+
+def test_the_older_pc_leaves_missing_values_to_pgmpy():
+    data = (DATA.iloc[:, :3] > 0).astype(float)
+    data.iloc[::7, 0] = None
+    options = {"ci_test": "chi_square", "n_jobs": 1, "show_progress": False}
+    found, theirs = (kind(data).estimate(**options) for kind in (ours.PC, estimators.PC))
+    assert set(found.edges) == set(theirs.edges)

@@ -272,7 +272,7 @@ def test_output_arguments_and_exit_are_the_scripts_own(tmp_path):
 def test_a_notebook_with_json_and_strict(tmp_path):
     cells = [
         ("markdown", "# Is M a control?"),
-        ("code", "%matplotlib inline\n!echo skipped\nfrom pgmpy.inference import CausalInference"),
+        ("code", "pip install x\n!echo skipped\nfrom pgmpy.inference import CausalInference"),
         ("code", "%%bash\nls *"),
         ("code", 'from pgmpy.base import DAG\ntext = """\n% kept\n"""\ndisplay(text.strip())'),
         (

@@ -106,3 +106,11 @@ def test_bad_options(tmp_path, capsys, options, message):
 def test_against_an_old_release():
     assert cb.migrate(PROGRAMS / "bayesian_model_query.py", verify=OLD).verified
     assert not cb.migrate(PROGRAMS / "silent" / "latent_node.py", verify=OLD).verified
+
+
+def test_a_notebook(tmp_path):
+    cells = ["pip install pgmpy", MODULE, 'inference.is_valid_adjustment_set(["X"], ["Y"], [])']
+    notebook = {"cells": [{"cell_type": "code", "source": text} for text in cells]}
+    (path := tmp_path / "study.ipynb").write_text(json.dumps(notebook))
+    (run,) = cb.migrate(path, to="bridge", verify=sys.executable).verifications
+    assert ([pair.outcome for pair in run.pairs], run.passed) == (["same"], True)

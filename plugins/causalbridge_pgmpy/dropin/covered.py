@@ -62,7 +62,15 @@ GES: Covered = {
     "return_type": _named("pdag", "dag"),
     "min_improvement": lambda least: least > 0,
 }
-_HAS_DATA: Covered = {"self": lambda self: self.data is not None and self.independencies is None}
+
+
+def _has_whole_data(estimator: Any) -> bool:
+    """The older estimators have their own way with missing values."""
+    data = estimator.data
+    return data is not None and estimator.independencies is None and not data.isna().any(axis=None)
+
+
+_HAS_DATA: Covered = {"self": _has_whole_data}
 OLDER_PC: Covered = {**PC, **_HAS_DATA, "return_type": _named("pdag", "cpdag", "dag", "skeleton")}
 OLDER_GES: Covered = {**GES, **_HAS_DATA}
 

@@ -211,7 +211,7 @@ def _tables(model: Any, named: list[Name]) -> dict[Name, cb.Table]:
             )
         kept += [parent for parent in parents if parent not in seen]
         seen.update(parents)
-    tables: dict[Name, Any] = {node: networks._mechanism(cpds[node], cpds) for node in kept}
+    tables: dict[Name, Any] = {node: networks.mechanism(cpds[node], cpds) for node in kept}
     for node, table in tables.items():
         table.check(node, tables)
     return tables

@@ -170,7 +170,7 @@ _CHANGE = (
     "The searches and scores of pgmpy.estimators are deprecated for those of "
     "pgmpy.causal_discovery and pgmpy.structure_score."
 )
-_DIFFERS = "The new searches, and our drop-ins, refuse missing values and can find another graph."
+_DIFFERS = "The new searches refuse missing values and can find another graph."
 SEARCHES = Succession(
     {**{old: old.replace(_OLD, _NEW) for old in (_PC, _CLIMB, _GES)}, **_SCORES},
     [

@@ -23,6 +23,7 @@ _MAGIC = re.compile(
     (?: %time(?:it)?\ +(?:-[nr]\ *\d+\ +)*(?P<code>[^-].*) | (?P<magic>[%!?].*|[\w.]+\?+\s*) )""",
     re.VERBOSE,
 )
+_UNMARKED = re.compile(r"^(?=(pip|conda|cd|ls|pwd) )")  # IPython takes these without their sign.
 _AROUND_PYTHON = re.compile(r"%%(time|timeit|capture|prun)\b.*")
 _HARMLESS = ("matplotlib", "load_ext", "reload_ext", "autoreload", "config")
 
@@ -112,6 +113,7 @@ def _compiled(text: str, name: str) -> CodeType:
             return compile("\n".join(lines), name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, True)  # type: ignore[no-any-return]
         except SyntaxError as error:
             at = min(error.lineno or 1, len(lines)) - 1
+            lines[at] = _UNMARKED.sub("%", lines[at])
             if not _MAGIC.fullmatch(lines[at]):
                 raise
         for following in range(at + 1, len(lines)):
