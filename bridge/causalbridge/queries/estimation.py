@@ -114,6 +114,13 @@ class EstimateQuery(EffectQuery[float]):
         return self._native(subject).value
 
     def judge(self, subject: Graph, answer: float) -> Judgement:
+        if self.data is None and self.method in _EXACT and len(self.x) == 1:
+            from causalbridge.native.estimation.exact import example_coefficients, path_sum
+
+            dag = subject.canonical_dag()  # The model's own effect needs no table and no fit.
+            effect = path_sum(dag, example_coefficients(dag), *self.x, *self.y)
+            if isclose(answer, effect, rel_tol=ROUNDING):
+                return RIGHT
         ours = self._native(subject)
         error, exact = ours.standard_error or 0.0, ours.method in _EXACT
         allowed = ROUNDING * (abs(ours.value) + error) if exact else STANDARD_ERRORS * error
