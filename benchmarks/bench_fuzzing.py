@@ -1,12 +1,14 @@
 """Cases a second for each backend, and the share of the CPU time that is ours."""
 
 import math
+import os
 import signal
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from io import StringIO
 from traceback import walk_stack
+from unittest.mock import patch
 
 from benchmarks.timing import Result
 from causalbridge.backends.registry import registry
@@ -23,7 +25,8 @@ def results() -> Iterator[Result]:
         calls = [(h.query.name, h.call) for h in backend.handlers() if h.query.can_draw()]
         # The loop of `cb.fuzz`, less what it pays once: loading, compiling and shrinking.
         lane = Lane(backend, None, 0, 0, calls, WARM_UP, shrinks=False).start(0)
-        before = _totals(lane.advance(math.inf, set()))
+        with patch.dict(os.environ, CAUSALBRIDGE_JIT="always"):  # As a run has, some seconds in.
+            before = _totals(lane.advance(math.inf, set()))
         lane.quota += GRAPHS
         after = _totals(lane.advance(math.inf, set()))
         cases, own, handlers = (b - a for a, b in zip(before, after, strict=True))

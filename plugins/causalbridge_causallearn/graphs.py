@@ -48,6 +48,12 @@ def build(
 def from_library(obj: Any) -> cb.Graph:
     """The graph of a ``GeneralGraph``, a ``Dag``, or the result of a search or of LiNGAM."""
     if hasattr(obj, "G"):  # The result of `pc` or `cdnod`.
+        marks = obj.G.graph
+        if ((marks == 1) & (marks.T == 1)).any():
+            raise cb.GraphError(
+                "This search marked clashing colliders with <->, which no class of DAGs holds. "
+                "Run it with another uc_priority."
+            )
         return pattern(from_library(obj.G))
     if (weights := getattr(obj, "adjacency_matrix_", None)) is not None:
         return cb.from_matrix(weights, "lingam", [f"X{k + 1}" for k in range(len(weights))])

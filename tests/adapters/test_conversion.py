@@ -130,3 +130,12 @@ def test_models_of_dowhy():
     from dowhy import gcm
 
     assert cb.graph(gcm.StructuralCausalModel(nx.DiGraph([("A", "B")]))) == cb.graph("A -> B")
+
+
+def test_clashing_colliders_of_causal_learn_are_not_read_as_confounding():
+    from causallearn.search.ConstraintBased.PC import pc
+
+    a, b, c, d, hidden = np.random.default_rng(0).normal(size=(5, 2000))
+    values = np.column_stack([a, a + hidden + b, d + hidden + c, d])
+    with pytest.raises(cb.GraphError, match="another uc_priority"):
+        cb.graph(pc(values, uc_priority=1, show_progress=False))

@@ -167,3 +167,11 @@ def test_the_example_plugin_is_found_conforms_and_gets_no_finding_in_10_000_case
     found = json.loads(run("causalbridge", "fuzz", "--backend=networkx", "--cases=5000", "--json"))
     assert found["rows"] == []
     assert sum(call["outcomes"]["right"] for call in found["calls"]) >= 10_000
+
+
+def test_bad_arguments_name_their_cause(tmp_path):
+    with pytest.raises(cb.QueryError, match="discover has no random cases"):
+        cb.fuzz(cases=1, queries="discover")
+    (tmp_path / "taken").write_text("mine")
+    with pytest.raises(cb.QueryError, match="Cannot make the folder"):
+        cb.fuzz(cases=1, out=tmp_path / "taken")

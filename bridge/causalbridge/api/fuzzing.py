@@ -54,13 +54,20 @@ def fuzz(
     for name, value in (("seconds", seconds), ("cases", cases), ("jobs", jobs)):
         if value is not None and not value > 0:
             raise QueryError(f"{name} must be a positive number, not {value}.")
-    names = [queries] if isinstance(queries, str) else list(queries or query_types())
+    drawable = [name for name, query in query_types().items() if query.can_draw()]
+    names = [queries] if isinstance(queries, str) else list(queries or drawable)
     for name in names:
-        require_choice("query", name, query_types())
+        if name in query_types() and name not in drawable:
+            raise QueryError(f"{name} has no random cases. Ask it with check, on your own input.")
+        require_choice("query", name, drawable)
     lanes = plan_lanes(workers_for(backends, python), names, seed, cases, jobs)
     folder = None if out is None else Path(out)
     if folder:
-        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            why = f"Cannot make the folder {folder}: {error.strerror}."
+            raise QueryError(f"{why} Name another for the scripts.") from None
     try:
         for latest in rounds(lanes, seconds or (math.inf if cases else 60)):
             lanes = latest

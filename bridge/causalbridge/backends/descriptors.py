@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from causalbridge.errors import BackendError
 from causalbridge.graph.core import Graph
-from causalbridge.graph.names import Name
+from causalbridge.graph.names import Name, Names, as_names
 from causalbridge.queries.base import Query
 
 AnyQuery: TypeAlias = Query[Any, Any]
@@ -114,6 +114,13 @@ def single(query: Any) -> tuple[Name, Name]:
     return query.x[0], query.y[0]
 
 
+def measured(graph: Graph, nodes: Names | None) -> list[Name]:
+    """The `nodes`, for a call that validates a set and takes no heed of which are latent."""
+    if not graph.latents.isdisjoint(names := as_names(nodes)):
+        raise Unsupported("it does not ask whether the set can be measured")
+    return list(names)
+
+
 def subsets(nodes: int, seconds_each: float) -> float:
     """The `effort` of trying every subset of so many nodes."""
     return float(2 ** min(nodes, 60)) * seconds_each
@@ -143,7 +150,7 @@ class Backend:
     rules
         Optionally, ``"module:name"`` of the `Rules` by which `migrate` updates old code.
     watches
-        Optionally, the module or package whose `watches` tell `audit` how to read a program's own calls.
+        Optionally, the module or package whose `watches` tell `audit` how to read a program.
     """
 
     name: str

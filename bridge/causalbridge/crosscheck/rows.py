@@ -131,11 +131,14 @@ def no_graph(why: str) -> Judgement:
 
 def judge(handler: Handler, subject: Any, query: AnyQuery, answer: Any) -> Judgement:
     """Judge an answer by the call's own definition. One that is right as asked is never wrong."""
-    its_subject, its_query = handler.restate(subject, query)
+    return judge_restated(*handler.restate(subject, query), query, answer)
+
+
+def judge_restated(subject: Any, its_query: AnyQuery, query: AnyQuery, answer: Any) -> Judgement:
     try:
-        judgement = its_query.judge(its_subject, answer)
+        judgement = its_query.judge(subject, answer)
         if judgement.verdict == "wrong" and its_query is not query:
-            as_asked = query.judge(its_subject, answer)
+            as_asked = query.judge(subject, answer)
             return judgement if as_asked.verdict == "wrong" else as_asked
     except (BridgeError, TypeError, ValueError, AttributeError) as error:
         return Judgement("unchecked", f"the answer could not be judged: {error}")

@@ -9,13 +9,17 @@ from causalbridge.queries.separation import DSeparated, MinimalSeparator
 from causalbridge_causallearn.graphs import build, from_library
 
 
+def separated(graph: Graph, query: DSeparated, as_dag: bool = False) -> bool:
+    theirs, nodes = build(graph, as_dag=as_dag)
+    given = [nodes[name] for name in query.given]
+    pairs = product(query.x, query.y)
+    return all(theirs.is_dseparated_from(nodes[a], nodes[b], given) for a, b in pairs)
+
+
 def _handle_separation(cls: str) -> None:
     @handles(DSeparated, f"{cls}.is_dseparated_from")
     def is_dseparated_from(graph: Graph, query: DSeparated) -> bool:
-        theirs, nodes = build(graph, as_dag=cls == "Dag")
-        given = [nodes[name] for name in query.given]
-        pairs = product(query.x, query.y)
-        return all(theirs.is_dseparated_from(nodes[a], nodes[b], given) for a, b in pairs)
+        return separated(graph, query, as_dag=cls == "Dag")
 
     @handles(
         MinimalSeparator,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from inspect import signature
 from typing import Any
 
 from causalbridge import Graph, Knowledge, from_matrix
@@ -19,11 +20,12 @@ from causalbridge.queries.discovery import (
 )
 from causalbridge.queries.oracle import OracleFCI, OraclePC
 
-_TESTS = {"fisher-z": "fisherz", "chi-square": "chisq", "g-squared": "gsq", "kernel": "kci"}
+TESTS = {"fisher-z": "fisherz", "chi-square": "chisq", "g-squared": "gsq", "kernel": "kci"}
 _SCORES = {"gaussian-bic": "local_score_BIC", "bdeu": "local_score_BDeu"}
 _RULES = {"sepset": 0, "union": 0, "max-p": 1}
-_PRIORITIES = {"last": 0, "first": 2, "stronger": 3}
+PRIORITIES = {"last": 0, "first": 2, "stronger": 3}
 _SEARCHES = "causallearn.search"
+_PC = f"{_SEARCHES}.ConstraintBased.PC:pc"
 
 
 @handles(
@@ -37,13 +39,17 @@ def pc(table: Any, query: PC) -> Discovery:
     if query.colliders not in _RULES:
         raise Unsupported(f"it has no {query.colliders} rule")
     matrix, test = _test(problem.data, problem.settings.test)
-    usual = _PRIORITIES["stronger" if query.colliders == "max-p" else "first"]
+    usual = PRIORITIES["stronger" if query.colliders == "max-p" else "first"]
     settings = {
         "uc_rule": _RULES[query.colliders],
-        "uc_priority": _PRIORITIES.get(query.priority, usual),
+        "uc_priority": PRIORITIES.get(query.priority, usual),
     }
-    depth = {} if query.depth is None else {"max_k": query.depth}
-    return Discovery(_pc(matrix, test, problem, **settings, **depth))
+    if query.depth is not None:
+        # An older one hands any keyword that it does not know to the test, which drops it.
+        if "max_k" not in signature(needs(_PC)).parameters:
+            raise Unsupported("this version has no option like depth=")
+        settings["max_k"] = query.depth
+    return Discovery(_pc(matrix, test, problem, **settings))
 
 
 def _required_only_orient(graph: Graph, query: OraclePC) -> Mapping[str, Any]:
@@ -97,11 +103,16 @@ def ges(table: Any, query: GES) -> Discovery:
     name = problem.settings.score
     if name not in _SCORES:
         raise Unsupported(f"it has no {name} score")
-    record = needs(f"{_SEARCHES}.ScoreBased.GES:ges")(
+    search, penalty = needs(f"{_SEARCHES}.ScoreBased.GES:ges"), problem.settings.penalty
+    weighs = name == "gaussian-bic" and "lambda_value" in signature(search).parameters
+    if name == "gaussian-bic" and not weighs and penalty != 2:
+        raise Unsupported("this version takes only penalty=2")
+    record = search(
         _matrix(problem.data, categories=name == "bdeu"),
         _SCORES[name],
-        query.max_parents,
-        {"lambda_value": (problem.settings.penalty or 1) / 2},
+        # Left to itself, an older one allows half of the columns.
+        len(problem.data.nodes) if query.max_parents is None else query.max_parents,
+        **({"lambda_value": penalty / 2} if weighs and penalty is not None else {}),
     )
     return Discovery(from_matrix(record["G"].graph, "causal-learn", problem.data.nodes))
 
@@ -146,11 +157,11 @@ def _matrix(data: Any, categories: bool, gaps: bool = False) -> Any:
 
 
 def _test(data: Any, name: Any) -> tuple[Any, str]:
-    if name not in _TESTS or (name == "kernel" and data.text):
+    if name not in TESTS or (name == "kernel" and data.text):
         raise Unsupported(f"it has no test like {name} for these columns")
     if name == "fisher-z" and data.incomplete:
         return _matrix(data, categories=False, gaps=True), "mv_fisherz"
-    return _matrix(data, categories=name in ("chi-square", "g-squared")), _TESTS[name]
+    return _matrix(data, categories=name in ("chi-square", "g-squared")), TESTS[name]
 
 
 def _oracle(graph: Graph, problem: Any) -> tuple[Any, Any]:
@@ -180,7 +191,7 @@ def _knowledge(problem: Any) -> Any:
 
 
 def _pc(matrix: Any, test: str, problem: Any, **settings: Any) -> Graph:
-    found = needs(f"{_SEARCHES}.ConstraintBased.PC:pc")(
+    found = needs(_PC)(
         matrix,
         problem.settings.alpha,
         test,

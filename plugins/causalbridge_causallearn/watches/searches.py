@@ -8,15 +8,12 @@ from causalbridge.plugin import Claim, Unsupported, Watching, no_query, watches
 from causalbridge.queries.dependence import IndependenceTest
 from causalbridge.queries.discovery import FCI, GES, PC, DirectLiNGAM, Discovery, ICALiNGAM
 from causalbridge.queries.oracle import OracleFCI, OraclePC
+from causalbridge_causallearn.calls.discovery import PRIORITIES, TESTS
 
 _SEARCHES, _OURS = "causallearn.search", "causalbridge_causallearn.dropin"
-_TESTS = {
-    "fisherz": "fisher-z",
-    "mv_fisherz": "fisher-z",
-    "chisq": "chi-square",
-    "gsq": "g-squared",
-}
-_PRIORITIES = {0: "last", 2: "first", 3: "stronger"}
+_TESTS = {theirs: ours for ours, theirs in TESTS.items() if ours != "kernel"}
+_TESTS["mv_fisherz"] = "fisher-z"
+_PRIORITIES = {theirs: ours for ours, theirs in PRIORITIES.items()}
 
 
 def _table(data: Any, call: Any) -> Any:

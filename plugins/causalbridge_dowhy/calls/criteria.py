@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from causalbridge import Graph
-from causalbridge.plugin import Name, Unsupported, handles, needs, single, subsets
+from causalbridge.plugin import Name, Unsupported, handles, measured, needs, single, subsets
 from causalbridge.queries.adjustment import AdjustmentSet, AdjustmentSets, IsAdjustmentSet
 from causalbridge.queries.frontdoor import FrontdoorSet
 from causalbridge.queries.instruments import Instrument, Instruments
@@ -29,12 +29,8 @@ def check_dseparation(graph: Graph, query: DSeparated) -> bool:
     note="it tests only that backdoor paths are blocked, and leaves descendants to its callers",
 )
 def check_valid_backdoor_set(graph: Graph, query: IsAdjustmentSet) -> bool:
-    if not graph.latents.isdisjoint(query.z):
-        raise Unsupported("it does not ask whether the set can be measured")
-    check = needs("dowhy.graph:check_valid_backdoor_set")
-    return bool(
-        check(to_library(graph), list(query.x), list(query.y), list(query.z))["is_dseparated"]
-    )
+    check, z = needs("dowhy.graph:check_valid_backdoor_set"), measured(graph, query.z)
+    return bool(check(to_library(graph), list(query.x), list(query.y), z)["is_dseparated"])
 
 
 def _estimand(graph: Graph, query: Any, **options: Any) -> Any:

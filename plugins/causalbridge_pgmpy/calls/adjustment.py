@@ -3,7 +3,16 @@
 from typing import Any
 
 from causalbridge import Graph
-from causalbridge.plugin import Name, Unsupported, handles, needs, single, subsets
+from causalbridge.plugin import (
+    Name,
+    Unsupported,
+    as_names,
+    handles,
+    measured,
+    needs,
+    single,
+    subsets,
+)
 from causalbridge.queries.adjustment import AdjustmentSet, AdjustmentSets, IsAdjustmentSet
 from causalbridge.queries.frontdoor import FrontdoorSet, FrontdoorSets
 from causalbridge.queries.instruments import Instrument, Instruments
@@ -36,29 +45,23 @@ def _with_roles(graph: Graph, query: Any) -> Any:
     return theirs
 
 
-def _measured(graph: Graph, query: IsAdjustmentSet) -> list[Name]:
-    if not graph.latents.isdisjoint(query.z):
-        raise Unsupported("it does not ask whether the set can be measured")
-    return list(query.z)
-
-
 @handles(IsAdjustmentSet, "CausalInference.is_valid_adjustment_set")
 def is_valid_adjustment_set(graph: Graph, query: IsAdjustmentSet) -> bool:
     valid = _inference(graph, "is_valid_adjustment_set")
-    return bool(valid(list(query.x), list(query.y), _measured(graph, query)))
+    return bool(valid(list(query.x), list(query.y), measured(graph, query.z)))
 
 
 @handles(IsAdjustmentSet, "CausalInference.is_valid_backdoor_adjustment_set", **_BACKDOOR)
 def is_valid_backdoor_set(graph: Graph, query: IsAdjustmentSet) -> bool:
     valid = _inference(graph, "is_valid_backdoor_adjustment_set")
-    return bool(valid(*single(query), _measured(graph, query)))
+    return bool(valid(*single(query), measured(graph, query.z)))
 
 
 @handles(IsAdjustmentSet, "Adjustment.validate", **_BACKDOOR)
 def validate(graph: Graph, query: IsAdjustmentSet) -> bool:
     identifier = needs("pgmpy.identification:Adjustment")()
     theirs = _with_roles(graph, query)
-    theirs.with_role("adjustment", _measured(graph, query), inplace=True)
+    theirs.with_role("adjustment", measured(graph, query.z), inplace=True)
     return bool(identifier.validate(theirs))
 
 
@@ -95,7 +98,7 @@ def get_all_backdoor_sets(graph: Graph, query: AdjustmentSets) -> list[Nodes]:
         if "No valid adjustment set" in str(error):
             return []
         raise
-    return _in_order(found or [()])  # No sets at all is its way to say that the empty set will do.
+    return in_order(found or [()])  # No sets at all is its way to say that the empty set will do.
 
 
 @handles(
@@ -107,7 +110,7 @@ def get_all_backdoor_sets(graph: Graph, query: AdjustmentSets) -> list[Nodes]:
 )
 def identify_all(graph: Graph, query: AdjustmentSets) -> list[Nodes]:
     marked, _ = _identify("Adjustment", "all", graph, query)
-    return _in_order(each.get_role("adjustment") for each in marked)
+    return in_order(each.get_role("adjustment") for each in marked)
 
 
 def _frontdoor_effort(graph: Graph, query: Any) -> float:
@@ -123,7 +126,7 @@ def identify_frontdoor(graph: Graph, query: FrontdoorSet) -> Nodes | None:
 @handles(FrontdoorSets, 'Frontdoor(variant="all").identify', effort=_frontdoor_effort)
 def identify_all_frontdoor(graph: Graph, query: FrontdoorSets) -> list[Nodes]:
     marked, found = _identify("Frontdoor", "all", graph, query)
-    return _in_order(each.get_role("frontdoor") for each in marked) if found else []
+    return in_order(each.get_role("frontdoor") for each in marked) if found else []
 
 
 @handles(
@@ -132,7 +135,7 @@ def identify_all_frontdoor(graph: Graph, query: FrontdoorSets) -> list[Nodes]:
     effort=lambda graph, query: _frontdoor_effort(graph, query) / 10,
 )
 def get_all_frontdoor_sets(graph: Graph, query: FrontdoorSets) -> list[Nodes]:
-    return _in_order(_inference(graph, "get_all_frontdoor_adjustment_sets")(*single(query)))
+    return in_order(_inference(graph, "get_all_frontdoor_adjustment_sets")(*single(query)))
 
 
 @handles(
@@ -161,5 +164,6 @@ def _edge(graph: Graph, query: Instruments) -> tuple[Name, Name]:
     return x, y
 
 
-def _in_order(sets: Any) -> list[Nodes]:
-    return sorted(map(frozenset, sets), key=lambda nodes: (len(nodes), sorted(nodes)))
+def in_order(sets: Any) -> list[Nodes]:
+    found = (frozenset(as_names(nodes)) for nodes in sets)
+    return sorted(found, key=lambda nodes: (len(nodes), sorted(map(str, nodes))))

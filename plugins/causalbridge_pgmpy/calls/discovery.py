@@ -9,7 +9,9 @@ from causalbridge.queries.dependence import IndependenceTest
 from causalbridge.queries.discovery import GES, PC, Discovery, arrows, columns
 from causalbridge.queries.oracle import OraclePC
 
-_TESTS = {"fisher-z": "FisherZ", "chi-square": "ChiSquare", "g-squared": "GSq"}
+TESTS = {"fisher-z": "FisherZ", "chi-square": "ChiSquare", "g-squared": "GSq"}
+TEST_NAMES = {"fisher-z": "fisher_z", "chi-square": "chi_square", "g-squared": "g_sq"}
+"""What its `ci_test=` calls them."""
 _SCORES = {"gaussian-bic": "BICGauss", "discrete-bic": "BIC", "bdeu": "BDeu"}
 _ORIENT_RULES = {
     "sepset": (None, "first"),
@@ -87,10 +89,10 @@ def independence_test(table: Any, query: IndependenceTest) -> float:
 
 
 def _test(data: Any, name: Any) -> tuple[Any, Any]:
-    if name not in _TESTS:
+    if name not in TESTS:
         raise Unsupported(f"it has no test like {name}")
     frame = _frame(data, categories=name != "fisher-z")
-    return frame, needs(f"pgmpy.ci_tests:{_TESTS[name]}")(frame)
+    return frame, needs(f"pgmpy.ci_tests:{TESTS[name]}")(frame)
 
 
 def _frame(data: Any, categories: bool) -> Any:

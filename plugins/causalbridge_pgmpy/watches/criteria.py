@@ -3,10 +3,11 @@
 from typing import Any
 
 import causalbridge as cb
-from causalbridge.plugin import Claim, Unsupported, Watching, as_names, watches
+from causalbridge.plugin import Claim, Unsupported, Watching, as_names, measured, watches
 from causalbridge.queries.adjustment import AdjustmentSet, AdjustmentSets, IsAdjustmentSet
 from causalbridge.queries.frontdoor import FrontdoorSet, FrontdoorSets
 from causalbridge.queries.instruments import Instrument, Instruments
+from causalbridge_pgmpy.calls.adjustment import in_order
 from causalbridge_pgmpy.watches.subjects import graph_of
 
 
@@ -19,20 +20,10 @@ def node_set(found: Any) -> Any:
     return None if found is None else frozenset(as_names(found))
 
 
-def _sets(found: Any) -> list[Any]:
-    return sorted(map(node_set, found), key=lambda nodes: (len(nodes), sorted(map(str, nodes))))
-
-
-def _measured(graph: cb.Graph, nodes: Any) -> Any:
-    if not graph.latents.isdisjoint(as_names(nodes)):
-        raise Unsupported("it does not ask whether the set can be measured")
-    return nodes
-
-
 @watches(*inference("is_valid_adjustment_set"), *inference("is_valid_backdoor_adjustment_set"))
 def is_valid(call: Any) -> Watching:
     graph = graph_of(call.self)
-    z = _measured(graph, call.Z if hasattr(call, "Z") else call.adjustment_set)
+    z = measured(graph, call.Z if hasattr(call, "Z") else call.adjustment_set)
     valid = yield graph
     yield Claim(IsAdjustmentSet(call.X, call.Y, z), bool(valid))
 
@@ -46,13 +37,13 @@ def get_minimal_adjustment_set(call: Any) -> Watching:
 @watches(*inference("get_all_backdoor_adjustment_sets"), none_on="No valid adjustment set")
 def get_all_backdoor_sets(call: Any) -> Watching:
     found = yield graph_of(call.self)
-    yield Claim(AdjustmentSets(call.X, call.Y), [] if found is None else _sets(found or [()]))
+    yield Claim(AdjustmentSets(call.X, call.Y), [] if found is None else in_order(found or [()]))
 
 
 @watches(*inference("get_all_frontdoor_adjustment_sets"))
 def get_all_frontdoor_sets(call: Any) -> Watching:
     found = yield graph_of(call.self)
-    yield Claim(FrontdoorSets(call.X, call.Y), _sets(found))
+    yield Claim(FrontdoorSets(call.X, call.Y), in_order(found))
 
 
 @watches(*inference("is_valid_frontdoor_adjustment_set"))
@@ -64,7 +55,7 @@ def is_valid_frontdoor(call: Any) -> Watching:
 
 def _only_frontdoor_set(graph: cb.Graph, x: Any, y: Any, z: Any, valid: bool) -> Claim:
     """To validate a set is to search with every other node excluded."""
-    z = as_names(_measured(graph, z))
+    z = measured(graph, z)
     others = set(graph.observed).difference(as_names(x), as_names(y), z)
     return Claim(FrontdoorSet(x, y, include=z, exclude=others), node_set(z) if valid else None)
 
@@ -85,7 +76,7 @@ def identify(call: Any) -> Watching:
     role, effect = method.lower(), (graph.treatments, graph.outcomes)
     name = f'{method}(variant="{variant}").identify' if variant else f"{method}().identify"
     if variant == "all":
-        sets = _sets(each.get_role(role) for each in marked) if exists else []
+        sets = in_order(each.get_role(role) for each in marked) if exists else []
         yield Claim(
             (AdjustmentSets if role == "adjustment" else FrontdoorSets)(*effect), sets, name
         )
@@ -100,7 +91,7 @@ def validate(call: Any) -> Watching:
     x, y, z = graph.treatments, graph.outcomes, call.causal_graph.get_role(method.lower())
     valid = yield graph
     if method == "Adjustment":
-        yield Claim(IsAdjustmentSet(x, y, _measured(graph, z)), bool(valid), "Adjustment.validate")
+        yield Claim(IsAdjustmentSet(x, y, measured(graph, z)), bool(valid), "Adjustment.validate")
     else:
         yield _only_frontdoor_set(graph, x, y, z, valid)._replace(call="Frontdoor.validate")
 

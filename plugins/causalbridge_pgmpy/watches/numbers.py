@@ -8,10 +8,11 @@ from causalbridge.plugin import Claim, Unsupported, Watching, no_query, watches
 from causalbridge.queries.dependence import IndependenceTest
 from causalbridge.queries.estimation import EstimateQuery
 from causalbridge.queries.inference import Probability
+from causalbridge_pgmpy.calls.discovery import TESTS
 from causalbridge_pgmpy.watches.criteria import inference
 from causalbridge_pgmpy.watches.subjects import graph_of, network_of
 
-_TESTS = {"FisherZ": "fisher-z", "ChiSquare": "chi-square", "GSq": "g-squared"}
+_TESTS = {theirs: ours for ours, theirs in TESTS.items()}
 _MOST_CELLS = 32
 """How many entries of a distribution are judged."""
 

@@ -5,15 +5,11 @@ from typing import Any
 import causalbridge as cb
 from causalbridge.plugin import Claim, Unsupported, Watching, watches
 from causalbridge.queries.discovery import GES, PC, Discovery
+from causalbridge_pgmpy.calls.discovery import TEST_NAMES
 from causalbridge_pgmpy.graphs import from_library
 
 _OURS = "causalbridge_pgmpy.dropin"
-_TESTS = {
-    "pearsonr": "fisher-z",
-    "fisher_z": "fisher-z",
-    "chi_square": "chi-square",
-    "g_sq": "g-squared",
-}
+_TESTS = {"pearsonr": "fisher-z"} | {theirs: ours for ours, theirs in TEST_NAMES.items()}
 _SCORES = {"bic-g": "gaussian-bic", "bic-d": "discrete-bic"}
 
 

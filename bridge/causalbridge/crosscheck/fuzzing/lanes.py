@@ -9,14 +9,13 @@ from random import Random
 from time import perf_counter, thread_time
 from typing import TypeAlias
 
-from causalbridge.backends.descriptors import Backend, Handler, Unsupported
+from causalbridge.backends.descriptors import AnyQuery, Backend, Handler, Unsupported
 from causalbridge.backends.server import spelling
 from causalbridge.backends.worker import Job, Reply, Worker, shared_worker
 from causalbridge.crosscheck.fuzzing.cases import CHANGES, Case, Draw, random_case
 from causalbridge.crosscheck.fuzzing.faults import FAULTS, Finding, Signature, signature
 from causalbridge.crosscheck.fuzzing.shrinking import shrink
-from causalbridge.crosscheck.rows import Row, judge, library_row
-from causalbridge.queries.base import wrong
+from causalbridge.crosscheck.rows import Row, judge_restated, library_row, no_graph
 
 Call: TypeAlias = tuple[str, str]
 """The names of a query and of a call."""
@@ -159,20 +158,20 @@ class Lane:
             last = asked[len(replies) - 1][0]
             if replies[-1].status == "timed_out" and not (last.progress.hangs or self._hangs(last)):
                 replies[-1] = worker.call(*jobs[len(replies) - 1]._replace(seconds=_SLOW_SECONDS))
-            for (trial, subject, _), reply in zip(asked, replies, strict=False):
-                self._judge(trial, subject, reply)
+            for question, reply in zip(asked, replies, strict=False):
+                self._judge(*question, reply)
             del asked[: len(replies)]
         self.own_seconds += worker.overhead - overhead
 
-    def _judge(self, trial: _Trial, subject: object, reply: Reply) -> None:
+    def _judge(self, trial: _Trial, subject: object, its_query: AnyQuery, reply: Reply) -> None:
         handler, progress, query = trial.handler, trial.progress, trial.case.query
         began = thread_time()
         verdict, witness, detail = "unchecked", None, reply.detail
         if reply.status == "answered":
             judgement = (
-                wrong(f"its answer is no valid graph. {reply.invalid}")
+                no_graph(reply.invalid)
                 if reply.invalid
-                else judge(handler, subject, query, reply.answer)
+                else judge_restated(subject, its_query, query, reply.answer)
             )
             verdict, witness, detail = judgement.verdict, judgement.witness, handler.note
         who = self.backend.name, self.version, handler.call
