@@ -3,6 +3,7 @@
 import pytest
 
 import causalbridge as cb
+from causalbridge.queries.oracle import OraclePC
 
 XY = ("X", "Y")
 MEDIATOR = "X -> M -> Y"
@@ -91,3 +92,12 @@ def test_fallback_is_labelled_or_refused():
     with pytest.raises(cb.BackendError, match="dowhy cannot answer cpdag"):
         cb.cpdag(MEDIATOR, backend="dowhy", fallback=False)
     assert cb.ask(MEDIATOR, cb.AdjustmentSet(*XY, exclude="M"), "pgmpy").backend == "native"
+
+
+def test_a_mix_of_integer_and_text_names_is_no_fault_of_pgmpy():
+    graph = cb.Graph([(1, "A"), ("A", "1")])
+    query = OraclePC(knowledge=cb.Knowledge(required=[(1, "A")]))
+    rows = cb.crosscheck(graph, query, backends="pgmpy").rows
+    assert [(row.outcome, row.answer.edges) for row in rows if row.call == "PC.fit"] == [
+        ("right", (("A", "->", "1"), (1, "->", "A")))
+    ]

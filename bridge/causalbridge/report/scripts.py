@@ -67,7 +67,7 @@ def script(backend: Backend, finding: Finding) -> str:
         library=repr(f"{backend.distribution} {row.version}")[1:-1],
         finding=f"{row.outcome.upper()}: {row.call}, asked {case.query} of {case.graph}",
         right=_right(backend, finding),
-        why=row.witness or f"the question is sound and has that answer, but: {row.detail}",
+        why=row.witness or f"the question is sound, and the call ends with: {row.detail}",
         body=textwrap.indent("\n".join(line for line in lines if line not in imports), "    "),
         imports="\n".join(imports),
         seed=str(case.hash_seed),

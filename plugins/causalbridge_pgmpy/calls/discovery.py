@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from causalbridge import Graph, Knowledge, d_separated
-from causalbridge.plugin import Name, Unsupported, handles, needs
+from causalbridge.plugin import Name, Unsupported, fresh_name, handles, needs
 from causalbridge.queries.dependence import IndependenceTest
 from causalbridge.queries.discovery import GES, PC, Discovery, arrows, columns
 from causalbridge.queries.oracle import OraclePC
@@ -41,11 +41,12 @@ def pc(table: Any, query: PC) -> Discovery:
 def pc_on_oracle(graph: Graph, query: OraclePC, **settings: Any) -> Graph:
     import pandas as pd
 
-    def independent(x: Name, y: Name, given: Any, **_: Any) -> bool:
-        return d_separated(graph, x, y, list(given))
+    def independent(x: str, y: str, given: Any, **_: Any) -> bool:
+        return d_separated(graph, names[x], names[y], [names[each] for each in given])
 
     problem = query.problem(graph)
-    frame = pd.DataFrame({name: [0.0, 1.0] for name in problem.data.nodes})
+    names = _names(problem.data)
+    frame = pd.DataFrame([[0.0] * len(names), [1.0] * len(names)], columns=list(names))
     return _pc(frame, independent, problem, None, **settings)
 
 
@@ -78,7 +79,7 @@ def ges(table: Any, query: GES) -> Discovery:
     prior = {"equivalent_sample_size": query.prior} if name == "bdeu" else {}
     score = needs(f"pgmpy.structure_score:{_SCORES[name]}")(frame, **prior)
     found = needs("pgmpy.causal_discovery:GES")(scoring_method=score).fit(frame)
-    return Discovery(_pattern(found.causal_graph_, frame))
+    return Discovery(_pattern(found.causal_graph_, problem.data))
 
 
 @handles(IndependenceTest, "ci_tests", honours=("test", "categorical"))
@@ -100,12 +101,21 @@ def _frame(data: Any, categories: bool) -> Any:
 
     if data.incomplete:
         raise Unsupported("it takes no missing values")
-    return pd.DataFrame(columns(data, categories)).astype("category" if categories else float)
+    values = columns(data, categories)
+    frame = pd.DataFrame({text: values[name] for text, name in _names(data).items()})
+    return frame.astype("category" if categories else float)
+
+
+def _names(data: Any) -> dict[str, Name]:
+    """Each node by the name of its column. It takes no mix of text and integers."""
+    taken = set(data.nodes)
+    return {n if isinstance(n, str) else fresh_name(f"node{n}", taken): n for n in data.nodes}
 
 
 def _pc(frame: Any, test: Any, problem: Any, depth: int | None, **settings: Any) -> Graph:
-    required, forbidden = arrows(problem)
-    tiers = [list(tier) for tier in problem.knowledge.tiers if tier]
+    text = {name: text for text, name in _names(problem.data).items()}
+    required, forbidden = ([(text[a], text[b]) for a, b in pairs] for pairs in arrows(problem))
+    tiers = [[text[name] for name in tier] for tier in problem.knowledge.tiers if tier]
     # It takes tiers only if every column has one. The forbidden edges say the same in any case.
     whole = len(tiers) > 1 and sum(map(len, tiers)) == frame.shape[1]
     knowledge = needs("pgmpy.causal_discovery:ExpertKnowledge")(
@@ -119,9 +129,10 @@ def _pc(frame: Any, test: Any, problem: Any, depth: int | None, **settings: Any)
         show_progress=False,
         **settings,
     )
-    return _pattern(search.fit(frame).causal_graph_, frame)
+    return _pattern(search.fit(frame).causal_graph_, problem.data)
 
 
-def _pattern(pdag: Any, frame: Any) -> Graph:
-    edges = [(a, "--" if pdag.has_edge(b, a) else "->", b) for a, b in pdag.edges()]
-    return Graph(set(edges), list(frame.columns))
+def _pattern(pdag: Any, data: Any) -> Graph:
+    names = _names(data)
+    edges = {(names[a], "--" if pdag.has_edge(b, a) else "->", names[b]) for a, b in pdag.edges()}
+    return Graph(edges, data.nodes)
