@@ -126,7 +126,8 @@ def instead_of(library: Function, covered: Covered) -> Callable[[Function], Func
             return library(*positional, **named)
 
         vars(call).update(__signature__=theirs)
-        call.__doc__ = f"{native.__doc__ or ''}\n\n{library.__doc__ or ''}"
+        home = f"{library.__module__}.{library.__qualname__}"
+        call.__doc__ = f"{native.__doc__ or ''}\n\nThe parameters are those of {home}."
         return call
 
     return decorate

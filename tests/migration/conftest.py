@@ -1,3 +1,0 @@
-"""The old programs fail on import, so pytest must not search them for doctests."""
-
-collect_ignore = ["programs"]
