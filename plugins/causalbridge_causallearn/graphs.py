@@ -64,7 +64,7 @@ def from_library(obj: Any) -> cb.Graph:
         )
     kept = [node.get_all_attributes().get(_OURS, {}) for node in obj.get_nodes()]
     names = [_name(node, ours) for node, ours in zip(obj.get_nodes(), kept, strict=True)]
-    kind = "pag" if getattr(obj, "pag", False) else None
+    kind: Any = "pag" if getattr(obj, "pag", False) else None
     try:
         graph = cb.from_matrix(obj.graph, "causal-learn", names, obj.attributes.get(_OURS, kind))
     except cb.GraphError:  # It may have been edited since it was ours.

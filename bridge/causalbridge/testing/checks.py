@@ -9,11 +9,11 @@ from random import Random
 
 from causalbridge.backends.conversion import convert, graph
 from causalbridge.backends.descriptors import Backend, Handler
-from causalbridge.backends.registry import registry
+from causalbridge.backends.registry import NATIVE, registry
 from causalbridge.backends.worker import shared_worker
 from causalbridge.crosscheck.fuzzing.cases import random_graph
 from causalbridge.crosscheck.fuzzing.lanes import Lane
-from causalbridge.errors import LossError
+from causalbridge.errors import LossError, QueryError
 from causalbridge.report.checks import evidence
 
 
@@ -31,6 +31,10 @@ class Check:
 
 def conformance(backend: str | Backend, cases: int = 200, seed: int = 0) -> list[Check]:
     """The checks for a backend: that it loads, is lazy, converts, and is right in each call."""
+    if backend == NATIVE:
+        raise QueryError("The native engine is the judge here. Name a library's backend.")
+    if not isinstance(cases, int) or cases < 1:
+        raise QueryError(f"cases must be a positive whole number, not {cases!r}.")
     backend = registry().backend(backend)
     checks = [
         Check("loads", partial(_loads, backend)),
