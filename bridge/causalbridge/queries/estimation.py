@@ -121,6 +121,10 @@ class EstimateQuery(EffectQuery[float]):
             effect = path_sum(dag, example_coefficients(dag), *self.x, *self.y)
             if isclose(answer, effect, rel_tol=ROUNDING):
                 return RIGHT
+            # Far past any rounding. A weak instrument alone can stretch that further.
+            far = self.method == "linear" and abs(answer - effect) > 0.01 * (1 + abs(effect))
+            if far and (known := self._known_effect(subject)):
+                return wrong(known[1])
         ours = self._native(subject)
         error, exact = ours.standard_error or 0.0, ours.method in _EXACT
         allowed = ROUNDING * (abs(ours.value) + error) if exact else STANDARD_ERRORS * error

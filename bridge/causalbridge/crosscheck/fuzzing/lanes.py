@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from random import Random
 from time import perf_counter, thread_time
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from causalbridge.backends.descriptors import AnyQuery, Backend, Handler, Unsupported
 from causalbridge.backends.server import spelling
@@ -16,6 +17,7 @@ from causalbridge.crosscheck.fuzzing.cases import CHANGES, Case, Draw, random_ca
 from causalbridge.crosscheck.fuzzing.faults import FAULTS, Finding, Signature, signature
 from causalbridge.crosscheck.fuzzing.shrinking import shrink
 from causalbridge.crosscheck.rows import Row, judge_restated, library_row, no_graph
+from causalbridge.queries.base import Judgement
 
 Call: TypeAlias = tuple[str, str]
 """The names of a query and of a call."""
@@ -58,9 +60,20 @@ class _Trial:
     handler: Handler
     progress: Progress
     case: Case
+    judged: list[tuple[object, AnyQuery, Any, Judgement]]
+    """Shared by the trials of one case, as its calls mostly give the same answer."""
     twin_of: _Trial | None = None
     change: str = ""
     fault: Row | None = None
+
+    def judge(self, subject: object, query: AnyQuery, answer: Any) -> Judgement:
+        for earlier in self.judged:
+            with suppress(ValueError):  # A plugin's answer may hold arrays.
+                if earlier[0] is subject and earlier[1:3] == (query, answer):
+                    return earlier[3]
+        judgement = judge_restated(subject, query, self.case.query, answer)
+        self.judged.append((subject, query, answer, judgement))
+        return judgement
 
 
 @dataclass
@@ -129,15 +142,16 @@ class Lane:
         for index in range(first.drawn, int(min(first.drawn + _GRAPHS_A_TURN, self.quota))):
             # A case depends on nothing that timing could change.
             draw = Draw(f"{self.seed} {self.number} {index}", 2 * self.number, changes)
+            judged: dict[int, list[Any]] = defaultdict(list)
             for handler, progress in level:
                 progress.drawn += 1
                 case, twin = draw.cases(handler.query)
                 if case is None:
                     progress.outcomes["skipped"] += 1
                     continue
-                yield (trial := _Trial(handler, progress, case))
+                yield (trial := _Trial(handler, progress, case, judged[id(case)]))
                 if twin:
-                    yield _Trial(handler, progress, twin, trial, draw.change)
+                    yield _Trial(handler, progress, twin, judged[id(twin)], trial, draw.change)
 
     def _try(self, trials: Sequence[_Trial]) -> None:
         worker, asked = self._worker(trials[0].case.hash_seed), []
@@ -171,7 +185,7 @@ class Lane:
             judgement = (
                 no_graph(reply.invalid)
                 if reply.invalid
-                else judge_restated(subject, its_query, query, reply.answer)
+                else trial.judge(subject, its_query, reply.answer)
             )
             verdict, witness, detail = judgement.verdict, judgement.witness, handler.note
         who = self.backend.name, self.version, handler.call
