@@ -24,26 +24,26 @@ SEEDS = (101, 102, 103)
 
 # Each line: the large size, its unit, the function or command, and its arguments as `Inputs`.
 FUNCTIONS = """
-100000 nodes graph edges
-100000 nodes read graph_file
-100000 nodes write dag out.dagitty
+30000 nodes graph edges
+30000 nodes read graph_file
+30000 nodes write dag out.dagitty
 10000 nodes convert dag networkx
 1000 nodes to_matrix cpdag pcalg-cpdag 1
 1000 nodes from_matrix matrix pcalg-cpdag
-100000 nodes d_separated dag x y z
-100000 nodes d_separated_many dag statements
+30000 nodes d_separated dag x y z
+30000 nodes d_separated_many dag statements
 1000 nodes paths dag x y
-100000 nodes minimal_separator dag x y
+30000 nodes minimal_separator dag x y
 10000 nodes implied_independencies dag
-100000 nodes markov_blanket hidden x
-100000 nodes is_adjustment_set dag x y z
-100000 nodes adjustment_mistake dag x y
-100000 nodes adjustment_set hidden x y
-100000 nodes adjustment_sets hidden x y
-100000 nodes frontdoor_set hidden x y
+30000 nodes markov_blanket hidden x
+30000 nodes is_adjustment_set dag x y z
+30000 nodes adjustment_mistake dag x y
+30000 nodes adjustment_set hidden x y
+30000 nodes adjustment_sets hidden x y
+30000 nodes frontdoor_set hidden x y
 10000 nodes frontdoor_sets hidden x y
 2000 nodes instruments hidden x y
-100000 nodes cpdag dag
+30000 nodes cpdag dag
 10000 nodes meek pdag
 10000 nodes consistent_extension pdag
 10000 nodes markov_equivalent dag cpdag
@@ -52,8 +52,8 @@ FUNCTIONS = """
 10000 nodes count_dags cpdag
 1000 nodes dags cpdag
 10000 nodes unsettled_edges cpdag x y
-100000 nodes identify hidden
-100000 nodes rule_applies dag 2 y x
+30000 nodes identify hidden
+30000 nodes rule_applies dag 2 y x
 10000 nodes check_derivation dag derivation
 1000 nodes as_network network_file
 1000 nodes probability discrete event None action
@@ -83,8 +83,8 @@ FUNCTIONS = """
 """
 COMMANDS = """
 150 nodes check graph_file
-100000 nodes convert graph_file out.json
-100000 nodes identify graph_file
+30000 nodes convert graph_file out.json
+30000 nodes identify graph_file
 100000 rows estimate graph_file data_file
 1000 nodes discover data_file
 150 nodes draw graph_file -o out.svg

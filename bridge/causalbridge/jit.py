@@ -14,8 +14,6 @@ from time import thread_time
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from causalbridge.signals import uninterrupted
-
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -75,9 +73,13 @@ def lean_kernel(function: Callable[P, R]) -> Kernel[P, R]:
 
 
 def _compile(function: Any, args: tuple[Any, ...], lean: bool) -> Any:
-    with uninterrupted():  # Half imported, it would stay broken for the rest of a notebook's life.
-        import numba
-        from numba.extending import register_jitable
+    if "numba" not in sys.modules:
+        # Ctrl-C reaches only the main thread. Half imported, numba would stay broken for good.
+        loading = threading.Thread(target=__import__, args=["numba"])
+        loading.start()
+        loading.join()
+    import numba
+    from numba.extending import register_jitable
 
     helpers = _helpers(function)
     for helper in helpers:

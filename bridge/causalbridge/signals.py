@@ -20,15 +20,3 @@ def on_interruption(handler: Callable[[int, FrameType | None], object]) -> Itera
     finally:
         for number in taken:
             signal.signal(number, usual[number])
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Hold back an interruption until the block is done."""
-    held: list[int] = []
-    try:
-        with on_interruption(lambda number, _: held.append(number)):
-            yield
-    finally:
-        for number in held[:1]:
-            signal.raise_signal(number)

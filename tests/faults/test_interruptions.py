@@ -12,8 +12,6 @@ import pandas as pd
 import psutil
 import pytest
 
-from causalbridge.signals import uninterrupted
-
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sends signals to a process group")
 
 HANGING = "D -> X -> C <- D; Y"
@@ -91,6 +89,8 @@ def stopped(command, folder, stop):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A shell that runs the tests in the background has them ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     try:
         while cpu_seconds(process) < seconds if seconds else not (folder / "ready").exists():
@@ -126,11 +126,3 @@ def test_a_request_to_terminate_is_taken_as_ctrl_c(tmp_path):
         "audit --json waiting.py", tmp_path, lambda pid: os.kill(pid, signal.SIGTERM)
     )
     assert [row["verdict"] for row in json.loads(output)["rows"]] == ["right"]
-
-
-def test_an_interruption_can_be_held_back():
-    steps = []
-    with pytest.raises(KeyboardInterrupt), uninterrupted():
-        signal.raise_signal(signal.SIGINT)
-        steps.append("finished")
-    assert steps == ["finished"]
