@@ -76,7 +76,7 @@ FUNCTIONS = """
 10000 nodes compare_graphs cpdag dag
 150 nodes draw dag
 150 nodes report dag data
-1000 nodes ask dag cpdag pgmpy
+150 nodes ask dag meek pgmpy
 150 nodes crosscheck dag
 1000 calls audit_program script
 1000 lines migrate script

@@ -34,6 +34,8 @@ class Registry:
     def backend(self, name: str | Backend) -> Backend:
         if isinstance(name, Backend):
             return name
+        if isinstance(name, str) and name == NATIVE:
+            raise BackendError("The native engine is the judge here. Name a library.")
         if not isinstance(name, str) or name not in self.backends:
             hint = self.broken.get(str(name)) or did_you_mean(name, [NATIVE, *self.backends])
             raise BackendError(f"There is no backend {name!r}. {hint}")

@@ -92,6 +92,8 @@ class EstimateQuery(EffectQuery[float]):
             return f"it is the method {method!r}"
         if self.data is None and method not in _EXACT:
             return "it is compared only on data that are given"
+        if not all(isinstance(name, str) for name in graph.nodes):
+            return "it is compared on nodes with text for names"
         return replace(self, method=method)._numeric_setting(graph)
 
     def _numeric_setting(self, graph: Graph) -> Setting | str:
@@ -102,8 +104,8 @@ class EstimateQuery(EffectQuery[float]):
         table = table.select_dtypes(["number", "bool"]).dropna(axis=1)
         if estimand.strategy == "no_effect":
             return "the graph has no causal path to estimate"
-        if len(self.x) > 1 or not all(isinstance(name, str) for name in graph.nodes):
-            return "it is compared for one treatment, and nodes with text for names"
+        if len(self.x) > 1:
+            return "it is compared for one treatment"
         if not all(name in table for name in estimand.variables):
             return "it is compared on numeric columns with no gaps"
         if table[self.x[0]].nunique() == 2 and not table[self.x[0]].isin([0, 1]).all():

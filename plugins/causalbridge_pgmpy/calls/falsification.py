@@ -5,9 +5,8 @@ from typing import Any
 from causalbridge import Graph
 from causalbridge.plugin import Unsupported, handles, needs
 from causalbridge.queries.falsification import Findings, TestGraph
+from causalbridge_pgmpy.calls.discovery import TEST_NAMES
 from causalbridge_pgmpy.graphs import bare
-
-_TESTS = {"fisher-z": "fisher_z", "chi-square": "chi_square", "g-squared": "g_sq"}
 
 
 @handles(TestGraph, "metrics.ImpliedCIs", honours=("test",))
@@ -31,7 +30,7 @@ def _evaluate(metric: str, graph: Graph, query: TestGraph) -> Any:
     if isinstance(setting := query.library_setting(graph), str):
         raise Unsupported(setting)
     table, test = setting
-    if test not in _TESTS:
+    if test not in TEST_NAMES:
         raise Unsupported(f"it has no test like {test}")
-    theirs = needs(f"pgmpy.metrics:{metric}")(ci_test=_TESTS[test], show_progress=False)
+    theirs = needs(f"pgmpy.metrics:{metric}")(ci_test=TEST_NAMES[test], show_progress=False)
     return theirs.evaluate(X=table, causal_graph=bare(graph))
