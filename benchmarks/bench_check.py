@@ -3,7 +3,7 @@
 import sys
 import tempfile
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 
 import causalbridge as cb
@@ -19,8 +19,8 @@ def hangs(graph: cb.Graph) -> bool:
 
 def results() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
-        drawn = (Inputs(15, "nodes", seed, Path(folder)) for seed in count())
-        for inputs in islice((each for each in drawn if not hangs(each.dag)), 3):
+        drawn = (Inputs(15, "nodes", seed, Path(folder)) for seed in range(10))
+        for inputs in islice((each for each in drawn if not hangs(each.dag)), 1):
             ours = wall_seconds([sys.executable, "-m", "causalbridge", "check", inputs.graph_file])
             imports = wall_seconds([sys.executable, "-c", IMPORTS])
             size = f"15 nodes, seed {inputs.seed}"
