@@ -60,12 +60,12 @@ def _sensitivity(graph, table, size):
     found, spoiling = cb.edge_sensitivity(graph, x=x, y=y), []
     theirs = once(lambda: spoiling.extend(_rebuilding(graph, x, y, found.estimand.adjustment)))
     assert len(spoiling) == len(found.edits)
-    seconds = cpu_seconds(partial(cb.edge_sensitivity, graph, x, y))
+    seconds = cpu_seconds(partial(cb.edge_sensitivity, graph, None, x, y))
     counts = f"{len(found.edits):,} of {found.tried:,} edits spoil the set"
     note = f"{counts}; remedies for {len(found.threats):,}, and none from the peer"
     yield Result("Edge sensitivity", size, seconds, "rebuilding", theirs, note=note)
     found = cb.edge_sensitivity(graph, table, x, y)
-    seconds = once(partial(cb.edge_sensitivity, graph, x, y, table))
+    seconds = once(partial(cb.edge_sensitivity, graph, table, x, y))
     estimated = sum(group[0].estimate is not None for group in found.groups)
     note = f"{estimated} of {len(found.groups)} remedies estimated"
     yield Result("Edge sensitivity with data", f"{size}, {ROWS:,} rows", seconds, note=note)

@@ -42,10 +42,12 @@ def serve() -> None:
 
     warnings.simplefilter("ignore")
     backend: Backend = wire.decode(json.loads(requests.readline()))
+    gc.disable()
     greeting = _load(backend)
     found = backend.handlers() if greeting["status"] == "answered" else []
     handlers = {(each.query.name, each.call): each for each in found}
     gc.freeze()  # Else each full collection walks all that the library has loaded.
+    gc.enable()
     send(**greeting)
     deadline = Deadline(pulse=partial(write, PULSE))
     for line in requests:

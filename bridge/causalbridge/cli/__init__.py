@@ -1,6 +1,8 @@
 """The `causalbridge` command."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -21,7 +23,10 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit with 0 if the run completed, 1 if --strict and a library failed, 2 on bad input."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:  # The process is ours. Spare it the collector's walks, above all at exit.
+        arguments = sys.argv[1:]
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     args = _parser(arguments[0] if arguments else "").parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")  # Names may be in any script.
