@@ -19,6 +19,7 @@ import numpy as np
 from causalbridge.errors import FormatError, GraphError, LimitError, did_you_mean
 from causalbridge.formats.json_networks import storable
 from causalbridge.formats.limits import MAX_PARENTS
+from causalbridge.formats.tokens import any_number_of
 from causalbridge.formula.contraction import MAX_CELLS, require_room
 from causalbridge.graph.core import ROLES
 from causalbridge.graph.names import Name, fresh_name
@@ -32,9 +33,8 @@ _HIDE = {ord(char): 0x10FF00 + ord(char) for char in "{}()[],;| \t"}
 _SHOW = {hidden: char for char, hidden in _HIDE.items()}
 
 _QUOTE_OR_COMMENT = re.compile(r'"([^"\n]*)"|/\*.*?(?:\*/|\Z)|//[^\n]*', re.DOTALL)
-_BLOCK = re.compile(
-    r"[\s;]*+(network|variable|probability)\b([^{}]*+)\{((?:[^{}]++|\{[^{}]*+\})*+)\}", re.I
-)
+_BODY = any_number_of(r"[^{}]++|\{[^{}]*+\}")
+_BLOCK = re.compile(rf"[\s;]*+(network|variable|probability)\b([^{{}}]*+)\{{({_BODY})\}}", re.I)
 _TYPE = re.compile(r"\btype\s+discrete\s*\[\s*(\d{1,9})\s*\]\s*\{([^{}]*)\}", re.I)
 _EXACT = re.compile(rf"property\s+{_PROPERTY}\s*=\s*([^\s;]+)")
 _ENTRY = re.compile(r"(table|default|property)\b(.*)", re.I | re.DOTALL)

@@ -17,11 +17,11 @@ from causalbridge.formats.attributes import (
     spellings,
 )
 from causalbridge.formats.statements import WORD, Attributes, Statements
-from causalbridge.formats.tokens import BLANK, Tokens, excerpt, lexicon
+from causalbridge.formats.tokens import BLANK, Tokens, any_number_of, excerpt, lexicon
 from causalbridge.graph.core import Graph
 from causalbridge.graph.origins import ORIGINS
 
-_STRING = r""""(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+'|“[^“”\n]*+”"""
+_STRING = '"' + any_number_of(r'[^"\\\n]++|\\.') + r""""|'[^'\n]*+'|“[^“”\n]*+”"""
 HEADER = rf"{BLANK}(?i:(dag|admg|c?pdag|mag|pag))\b(?:[ \t]*+(?:{WORD}|{_STRING}))?{BLANK}(?=\{{)"
 _LEXICON = lexicon(
     # A final o is a circle only where the mark stands apart and a name follows it.

@@ -13,11 +13,11 @@ from causalbridge.formats.attributes import (
     spellings,
 )
 from causalbridge.formats.statements import WORD, Attributes, Statements
-from causalbridge.formats.tokens import BLANK, Tokens, excerpt, lexicon
+from causalbridge.formats.tokens import BLANK, Tokens, any_number_of, excerpt, lexicon
 from causalbridge.graph.core import Graph
 from causalbridge.graph.edges import End, spell
 
-_STRING = r'"(?:[^"\\]++|\\(?s:.))*+"'
+_STRING = '"' + any_number_of(r'[^"\\]++|\\(?s:.)') + '"'
 HEADER = rf"{BLANK}(?i:(?:strict\s++)?(?:di)?graph)\b{BLANK}(?:{WORD}|{_STRING})?{BLANK}(?=\{{)"
 _LEXICON = lexicon(mark=r"<->|<-|-?->|--", word=WORD, string=_STRING)
 _ANGLES = re.compile("[<>]")

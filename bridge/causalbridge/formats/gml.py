@@ -8,12 +8,13 @@ from typing import Any
 from causalbridge.errors import did_you_mean
 from causalbridge.formats.attributes import arcs, as_integer, assemble, flags
 from causalbridge.formats.marks import read_mark
-from causalbridge.formats.tokens import BLANK, Tokens, lexicon
+from causalbridge.formats.tokens import BLANK, Tokens, any_number_of, lexicon
 from causalbridge.graph.core import Graph
 from causalbridge.graph.names import Name
 
 _STRING = r'"[^"]*+"'
-HEADER = rf"{BLANK}(?:\w++\s++(?:{_STRING}|[\d.]++){BLANK})*+(?i:graph){BLANK}\["
+_PREAMBLE = any_number_of(rf"\w++\s++(?:{_STRING}|[\d.]++){BLANK}")
+HEADER = rf"{BLANK}{_PREAMBLE}(?i:graph){BLANK}\["
 # DoWhy writes "directed 1node[", with no space after the number.
 _LEXICON = lexicon(word=r'\d++(?=(?:node|edge)\s*+\[)|(?!/\*)[^\s\[\]"]++', string=_STRING)
 _INTEGER = re.compile(r"[-+]?[0-9]+")

@@ -7,10 +7,10 @@ from itertools import pairwise
 from causalbridge.errors import LimitError
 from causalbridge.formats.limits import MAX_EDGES
 from causalbridge.formats.marks import read_mark
-from causalbridge.formats.tokens import Tokens
+from causalbridge.formats.tokens import Tokens, any_number_of
 
 _LETTER = r"""[^\s\x00-\x2d/:-@\[-^`{-\x7f→←↔“”]"""  # ASCII punctuation but . and _ ends a name.
-WORD = rf"-?{_LETTER}++(?:[-/]{_LETTER}++|['$%]{_LETTER}*+)*+"
+WORD = rf"-?{_LETTER}++" + any_number_of(rf"[-/]{_LETTER}++|['$%]{_LETTER}*+")
 
 # One value can be read again for every node, and none but a label means anything at this length.
 _LONGEST = 10_000

@@ -7,7 +7,17 @@ from contextlib import contextmanager
 from causalbridge.errors import FormatError, LimitError
 from causalbridge.formats.limits import MAX_DEPTH
 
-BLANK = r"\s*+(?:(?:(?:#|//)[^\n]*+|/\*(?s:.*?)\*/)\s*+)*+"
+
+def any_number_of(pattern: str) -> str:
+    """A repeat that never backtracks, and so takes linear time and no memory.
+
+    Before Python 3.11.5, a turn that fails half way keeps what it took, unless the last
+    alternative fails at once.
+    """
+    return f"(?:{pattern}|(?!))*+"
+
+
+BLANK = r"\s*+" + any_number_of(r"(?:(?:#|//)[^\n]*+|/\*(?s:.*?)\*/)\s*+")
 """White space and comments."""
 
 
