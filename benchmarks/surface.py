@@ -142,13 +142,16 @@ def in_one_process(job: Job) -> tuple[float, list[float], float]:
 
 def process(arguments: list[object]) -> tuple[float, float]:
     """The time and the peak memory of a whole process, the second time that it runs."""
-    for _ in range(2):
-        began = time.perf_counter()
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen([sys.executable, *map(str, arguments)], **quiet) as child:
-            _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0, arguments
-    return time.perf_counter() - began, usage.ru_maxrss
+    command = [sys.executable, *map(str, arguments)]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with tempfile.TemporaryDirectory() as folder:  # `fuzz` writes where it runs
+        for _ in range(2):
+            began = time.perf_counter()
+            with subprocess.Popen(command, cwd=folder, **quiet) as child:
+                _, status, usage = os.wait4(child.pid, 0)
+            seconds = time.perf_counter() - began
+            assert status == 0, arguments
+    return seconds, usage.ru_maxrss
 
 
 def command_line(job: Job, size: int, folder: str) -> list[object]:
