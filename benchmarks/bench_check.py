@@ -10,6 +10,7 @@ import causalbridge as cb
 from benchmarks.inputs import Inputs
 from benchmarks.timing import Result, wall_seconds
 
+GRAPHS = 4
 IMPORTS = "import pgmpy.inference, dowhy, causallearn.search.ConstraintBased.PC"
 
 
@@ -19,8 +20,8 @@ def hangs(graph: cb.Graph) -> bool:
 
 def results() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
-        drawn = (Inputs(15, "nodes", seed, Path(folder)) for seed in range(10))
-        for inputs in islice((each for each in drawn if not hangs(each.dag)), 1):
+        drawn = (Inputs(15, "nodes", seed, Path(folder)) for seed in range(40))
+        for inputs in islice((each for each in drawn if not hangs(each.dag)), GRAPHS):
             ours = wall_seconds([sys.executable, "-m", "causalbridge", "check", inputs.graph_file])
             imports = wall_seconds([sys.executable, "-c", IMPORTS])
             size = f"15 nodes, seed {inputs.seed}"

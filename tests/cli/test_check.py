@@ -30,6 +30,23 @@ def test_the_report_leads_with_the_answer_and_fits_a_screen(run):
     assert len(out.splitlines()) <= 30
 
 
+@pytest.mark.parametrize(
+    ("backend", "query", "call"),
+    [
+        ("pgmpy", "implied_independencies", "DAG.get_independencies"),
+        ("dowhy", "adjustment_set", 'identify_effect(method_name="efficient-adjustment")'),
+    ],
+)
+def test_the_battery_says_what_it_skips_and_naming_the_query_runs_it(backend, query, call):
+    causes = "; ".join(f"Z{k} -> X" for k in range(9))
+    graph = cb.graph(f"X -> M -> Y; {causes}").replace(treatments="X", outcomes="Y")
+    battery = cb.crosscheck(graph, backends=backend)
+    assert {row.status for row in battery if row.call == call} == {"unsupported"}
+    assert "skipped as slow" in battery.text()
+    named = cb.crosscheck(graph, query, backends=backend, timeout=60)
+    assert {row.verdict for row in named if row.call == call} == {"right"}
+
+
 def test_json_rows_and_strict(run):
     arguments = ["check", EXAMPLE, "--json", "--strict", "--timeout", 60, "-z"]
     status, out, _ = run(*arguments, "Age,Pollution,Tar")

@@ -15,6 +15,7 @@ from causalbridge.queries.base import Judgement, Verdict, plain, wrong
 LISTED = 100
 """How many members of a lazy native answer a row holds."""
 _QUICK_SECONDS = 0.2
+TOO_SLOW = "it tries every subset, too many here; name the query to run it"
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def library_row(
     try:
         question = handler.restate(subject, query)
         if quick and handler.effort and handler.effort(*question) > _QUICK_SECONDS:
-            raise Unsupported("it tries every subset, too many here; name the query to run it")
+            raise Unsupported(TOO_SLOW)
         reply = worker.call(handler.call, *question, seconds)
     except Unsupported as reason:
         reply = Reply("unsupported", detail=str(reason))

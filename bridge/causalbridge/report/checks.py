@@ -14,7 +14,7 @@ from causalbridge.backends.descriptors import AnyQuery
 from causalbridge.backends.registry import NATIVE
 from causalbridge.crosscheck.battery import Effect
 from causalbridge.crosscheck.known import KnownFault, known_faults
-from causalbridge.crosscheck.rows import Row
+from causalbridge.crosscheck.rows import TOO_SLOW, Row
 from causalbridge.graph.core import Graph
 from causalbridge.progress import progress
 from causalbridge.queries.base import plain
@@ -203,7 +203,10 @@ def _score(rows: list[Row]) -> str:
         return f"not installed. {rows[0].detail}"
     tally = Counter(row.outcome for row in rows)
     parts = [f"{tally[word]} {word}" for word in ("right", *OUTCOMES[:-1]) if tally[word]]
+    if slow := [row for row in rows if row.detail == TOO_SLOW]:
+        parts.append(f"{len(slow)} skipped as slow")
     taken = {id(row.question) for row in rows if row.status != "unsupported"}
+    taken.update(id(row.question) for row in slow)
     if lacking := len({id(row.question) for row in rows} - taken):
         parts.append(f"{count(lacking, 'question')} left to the native engine")
     return ", ".join(parts)

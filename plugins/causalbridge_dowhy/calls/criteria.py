@@ -60,9 +60,27 @@ def _handle_backdoor(call: str, prefer: str, **options: Any) -> None:
         return backdoor_set(_estimand(graph, query, **options))
 
 
+def _related(graph: Graph, nodes: tuple[Name, ...]) -> Nodes:
+    return graph.descendants(graph.ancestors(nodes))
+
+
+def _exhaustive_effort(graph: Graph, query: Any) -> float:
+    pool = _related(graph, query.x + query.y) - graph.descendants(query.x) - graph.latents
+    return subsets(len(pool), 2e-3)
+
+
+def _efficient_effort(graph: Graph, query: AdjustmentSet) -> float:
+    """Under these methods, DoWhy lists every backdoor set for each stage of a frontdoor path."""
+    mediated = FrontdoorSet(query.x, query.y).answer(graph)
+    return _exhaustive_effort(graph, query) if mediated else 0
+
+
 def _handle_efficient(method: str, prefer: str) -> None:
     @handles(
-        AdjustmentSet, f'identify_effect(method_name="{method}")', definition={"prefer": prefer}
+        AdjustmentSet,
+        f'identify_effect(method_name="{method}")',
+        definition={"prefer": prefer},
+        effort=_efficient_effort,
     )
     def find(graph: Graph, query: AdjustmentSet) -> Nodes | None:
         single(query)
@@ -99,10 +117,6 @@ def general_adjustment(graph: Graph, query: AdjustmentSet) -> Nodes | None:
     return frozenset(estimand.get_general_adjustment_variables()) if found else None
 
 
-def _related(graph: Graph, nodes: tuple[Name, ...]) -> Nodes:
-    return graph.descendants(graph.ancestors(nodes))
-
-
 def _exhaustive_definition(graph: Graph, query: AdjustmentSets) -> dict[str, Any]:
     unrelated = set(graph.observed) - _related(graph, query.x + query.y)
     return {"criterion": "backdoor", "minimal": False, "exclude": unrelated}
@@ -113,9 +127,7 @@ def _exhaustive_definition(graph: Graph, query: AdjustmentSets) -> dict[str, Any
     'identify_effect(method_name="exhaustive-search")',
     definition=_exhaustive_definition,
     note=f"every set {_BACKDOOR}, of nodes that depend on x or y",
-    effort=lambda graph, query: subsets(
-        len(_related(graph, query.x + query.y) - graph.descendants(query.x) - graph.latents), 2e-3
-    ),
+    effort=_exhaustive_effort,
 )
 def exhaustive_search(graph: Graph, query: AdjustmentSets) -> list[Nodes]:
     sets = _estimand(graph, query, method_name="exhaustive-search").backdoor_variables.values()

@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from causalbridge import Graph
-from causalbridge.plugin import Name, Unsupported, handles, needs, single
+from causalbridge.plugin import Name, Unsupported, handles, needs, single, subsets
 from causalbridge.queries.separation import (
     DSeparated,
     ImpliedIndependencies,
@@ -50,7 +50,12 @@ def minimal_dseparator(graph: Graph, query: MinimalSeparator) -> frozenset[Name]
     return None if found is None else frozenset(found)
 
 
-@handles(ImpliedIndependencies, "DAG.get_independencies")
+@handles(
+    ImpliedIndependencies,
+    "DAG.get_independencies",
+    # To drop redundant statements, it derives all that follow from the others.
+    effort=lambda graph, _: subsets(len(graph.observed), 8e-5),
+)
 def get_independencies(graph: Graph, query: ImpliedIndependencies) -> list[Independence]:
     return [
         Independence(a, b, frozenset(statement.event3))
