@@ -38,8 +38,7 @@ def test_the_report_leads_with_the_answer_and_fits_a_screen(run):
     ],
 )
 def test_the_battery_says_what_it_skips_and_naming_the_query_runs_it(backend, query, call):
-    causes = "; ".join(f"Z{k} -> X" for k in range(9))
-    graph = cb.graph(f"X -> M -> Y; {causes}").replace(treatments="X", outcomes="Y")
+    graph = cb.graph(" -> ".join("ABCDEFGHIXMY")).replace(treatments="X", outcomes="Y")
     battery = cb.crosscheck(graph, backends=backend)
     assert {row.status for row in battery if row.call == call} == {"unsupported"}
     assert "skipped as slow" in battery.text()
