@@ -60,6 +60,11 @@ def test_dowhy_fits_no_intercept_for_two_instruments():
     assert verdicts(graph, "pgmpy", method="2sls")["NaiveIVRegressor"] == "right"
 
 
+def test_dowhy_is_judged_on_the_instruments_that_it_would_take():
+    assert verdicts("A -> B -> X -> Y", "dowhy")["instrumental_variable"] == "right"
+    assert "instrumental_variable" not in verdicts("A <- X -> B; X -> Y", "dowhy")
+
+
 def test_a_backend_gives_the_value_or_falls_back():
     graph, data = study(s.linear, 500)
     ours = cb.estimate(graph, data, "X", "Y", "linear")

@@ -1,10 +1,12 @@
-"""DoWhy's estimators, each given the set that the native engine uses."""
+"""DoWhy's estimators, each given the same set as the native engine."""
 
+from functools import partial
 from typing import Any
 
 from causalbridge import Graph
 from causalbridge.plugin import Unsupported, handles, subsets
 from causalbridge.queries.estimation import SETS, EstimateQuery
+from causalbridge.queries.instruments import Instruments
 
 METHODS = {
     "backdoor.linear_regression": "linear",
@@ -16,12 +18,24 @@ METHODS = {
 }
 
 
+def _definition(method: str, graph: Graph, query: EstimateQuery) -> dict[str, Any]:
+    """On example data, use the instruments that DoWhy would pick, so a user can repeat the call."""
+    fixed = {"method": query.method or method}
+    if method != "2sls" or query.data is not None or query.instruments is not None:
+        return fixed
+    parents = {parent for x in query.x for parent in graph.parents(x)}
+    valid = Instruments(query.x, query.y, conditional=False).answer(graph)
+    if not (own := [node for node, _ in valid if node in parents]):
+        raise Unsupported("no parent of the treatment is an instrument")
+    return fixed | {"instruments": own}
+
+
 def _register(method_name: str, method: str) -> None:
     @handles(
         EstimateQuery,
         f'CausalModel.estimate_effect(method_name="{method_name}")',
         honours=SETS,
-        definition=lambda _, query: {"method": query.method or method},
+        definition=partial(_definition, method),
         effort=lambda graph, _: subsets(max(map(len, map(graph.parents, graph.nodes))), 1e-4),
     )
     def estimate_effect(graph: Graph, query: EstimateQuery) -> float:
