@@ -35,6 +35,8 @@ def read(tmp_path):
         CSV,
         "\ufeff" + CSV.replace("\n", "\r\n"),
         CSV.replace("\n", "\r"),
+        CSV.replace(",", "\t").encode("utf-16"),
+        CSV.replace(",,", ",#DIV/0!,"),
         CSV.replace(",", "\t"),
         CSV.replace(",", " | "),
         CSV.replace(",", ", "),
@@ -83,6 +85,9 @@ def test_other_formats(tmp_path, name, write):
         ("# a,b\n0.5,1\n2.5,3\n", {"a": [0.5, 2.5], "b": [1, 3]}),
         ("0,1\n0.5,1\n2.5,3\n", {"0": [0.5, 2.5], "1": [1, 3]}),
         ('"a" "b"\n"1" 5 6\n"2" 7 8\n', {"Unnamed: 0": [1, 2], "a": [5, 7], "b": [6, 8]}),
+        ('a,b\n1,"x;y"\n2,z;w\n', {"a": [1, 2], "b": ["x;y", "z;w"]}),
+        ("May, 2\na, kg;b\n1,5;2\n2,5;3\n", {"a, kg": [1.5, 2.5], "b": [2, 3]}),
+        ("M,0.5\nF,1.5\nM,2\n", {"X1": ["M", "F", "M"], "X2": [0.5, 1.5, 2]}),
         (",a\n0,5\n1,7\n", {"Unnamed: 0": [0, 1], "a": [5, 7]}),
         ("dose\n0,5\n1,25\n", {"dose": [0.5, 1.25]}),
         ("a,b\n\nyes,no\nno,no\n", {"a": ["yes", "no"], "b": ["no", "no"]}),
@@ -92,6 +97,11 @@ def test_other_formats(tmp_path, name, write):
 )
 def test_other_layouts(read, text, columns):
     assert read(text).to_dict("list") == columns
+
+
+def test_empty_text_in_stata_is_missing(tmp_path):
+    pd.DataFrame({"a": ["x", "", "y"]}).to_stata(tmp_path / "t.dta")
+    assert cb.read_table(tmp_path / "t.dta").a.isna().tolist() == [False, True, False]
 
 
 def test_an_unclear_comma_is_asked_about(read):
@@ -108,7 +118,7 @@ def test_an_unclear_comma_is_asked_about(read):
         ("a,b,a\n1,2,3\n", "t.csv", "two columns are named 'a'"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "t.csv", "more cells"),
         ("a,b\n" + "1,2\n" * 300 + "3,4,5\n", "t.csv", "more cells"),
-        (CSV.encode("utf-16"), "t.csv", "UTF-8"),
+        ("a b c\n1 2 3\n4   6\n7 8 9\n", "t.txt", "fewer cells"),
         (CSV.encode("cp1252"), "t.csv", "UTF-8"),
         (gzip.compress(CSV.encode())[:-9], "t.gz", "Cannot read"),
         (CSV, "t.xlsx", "Cannot read"),

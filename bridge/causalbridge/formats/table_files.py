@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import gzip
 import io
 import os
@@ -18,6 +19,7 @@ from causalbridge.formats.table_layout import (
     decimal_mark,
     find_header,
     records,
+    require_full_rows,
     split_lines,
     tidy,
 )
@@ -40,8 +42,8 @@ def read_table(
     Parameters
     ----------
     path
-        A ``.parquet``, ``.dta`` or ``.xlsx`` file. Any other is UTF-8 text, gzipped if it ends in
-        ``.gz``, with tabs, semicolons, commas, bars or spaces between its columns.
+        A ``.parquet``, ``.dta`` or ``.xlsx`` file. Any other is Unicode text, gzipped if it ends
+        in ``.gz``, with tabs, semicolons, commas, bars or spaces between its columns.
     sheet
         The name or place of the sheet in a workbook. By default, the first that holds a table.
     decimal
@@ -64,7 +66,7 @@ def read_table(
             case ".parquet" | ".pq":
                 return _parquet(path)
             case ".dta":
-                return _with_index(pd.read_stata(path))
+                return _with_index(pd.read_stata(path).replace("", None))  # Stata's missing text.
             case ".xlsx" | ".xlsm":
                 return _workbook(path, sheet, decimal)
             case ".xls" | ".ods" | ".sav" | ".rds" | ".rdata" | ".pkl" | ".json" | ".zip":
@@ -142,7 +144,10 @@ def _delimited(path: Path, decimal: str | None) -> pd.DataFrame:
         if packed:
             _require_bytes(raw.seek(MAX_BYTES + 1))
             raw.seek(0)
-        text = io.TextIOWrapper(raw if raw.seekable() else io.BytesIO(raw.read()), "utf-8-sig")
+        source = raw if raw.seekable() else io.BytesIO(raw.read())
+        wide = source.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        source.seek(0)
+        text = io.TextIOWrapper(source, "utf-16" if wide else "utf-8-sig")
         separator, rows, width = split_lines(head := records(_head(text)))
         first, names = find_header(rows, width)
         decimal = decimal or decimal_mark(cell for row in rows[first:] for cell in row)
@@ -160,6 +165,10 @@ def _delimited(path: Path, decimal: str | None) -> pd.DataFrame:
             keep_default_na=False,
             low_memory=False,
         )
+        if separator == " " and body[len(names) - 1].hasnans:
+            text.seek(0)
+            text.read(sum(map(len, head[:first])))
+            require_full_rows(text, len(names))
     return tidy(body, names, decimal)
 
 

@@ -15,6 +15,7 @@ from causalbridge.errors import FormatError
 MISSING = ["", "*", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "<NA>"]
 # Among numbers these mean that there is none. Among words they may be categories.
 _NO_NUMBER = {".", "-", "--", "\u2013", "\u2014", "none", "null", "na", "n/a", "n.a.", "nan"}
+_NO_NUMBER |= {"#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?"}
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _COMMENTS = ("#", "//")
 _SUMMARY = r"((grand )?totals?|sum|mean|average):?"
@@ -46,11 +47,13 @@ def records(lines: Iterable[str]) -> list[str]:
 
 def split_lines(lines: list[str]) -> Split:
     """The first lines of a file as cells, by the first separator that splits most of them."""
+    best = None
     for separator in _SEPARATORS:
         split = _split(lines, separator)
-        if split.width > 1 and not (separator == "," and _commas_are_decimal(split)):
-            return split
-    return _split(lines, "\x1f")
+        splits = split.width > 1 and not (separator == "," and _commas_are_decimal(split))
+        if splits and (best is None or (separator != " " and _is_inside_cells(best, split))):
+            best = split
+    return best or _split(lines, "\x1f")
 
 
 def find_header(rows: list[list[str]], width: int) -> tuple[int, list[str]]:
@@ -69,7 +72,7 @@ def find_header(rows: list[list[str]], width: int) -> tuple[int, list[str]]:
     if _has_numbers(names) and len(above) == width - 1 and _names_a_row(above, rows[place:]):
         # R leaves out the name of the row labels, and some programs end rows with a separator.
         place, names = place - 1, ["", *above] if names[-1] else above
-    elif _is_data(names):
+    elif _is_data(names, rows[place + 1 :]):
         return place, [f"X{k + 1}" for k in range(len(names))]
     elif names[0] == "#" and len(names) > width:  # As numpy's savetxt writes a header.
         names = names[1:]
@@ -78,6 +81,20 @@ def find_header(rows: list[list[str]], width: int) -> tuple[int, list[str]]:
         if count > 1:
             raise FormatError(f"two columns are named {name!r}. Rename or remove one.")
     return place + 1, names
+
+
+def require_full_rows(lines: Iterable[str], width: int) -> None:
+    """Raise if a row between spaces lacks a cell, since nothing tells which one."""
+    short = None
+    for line in lines:
+        cells = line.split()
+        if len(cells) >= width and short:
+            raise FormatError(
+                f"the row ({short[:80]}) has fewer cells than the header has names. "
+                "Write NA where a value is missing."
+            )
+        if 1 < len(cells) < width and _has_numbers(cells) and not cells[0].startswith(_COMMENTS):
+            short = " ".join(cells)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -121,6 +138,16 @@ def _split(lines: list[str], separator: str) -> Split:
     return Split(separator, rows, max(widths, key=widths.__getitem__, default=1))
 
 
+def _is_inside_cells(inner: Split, outer: Split) -> bool:
+    """Whether `inner` only cuts up lists, such as "a;b", in the cells that `outer` gives."""
+    few, more = (
+        {k for k, row in enumerate(split.rows) if len(row) == split.width}
+        for split in (inner, outer)
+    )
+    headless = any(map(str.isdigit, "".join(inner.rows[min(few)])))
+    return few < more and (headless or outer.width > inner.width)
+
+
 def _commas_are_decimal(split: Split) -> bool:
     """Whether commas leave the first line whole, and below it stand only inside numbers."""
     first, *rest = (",".join(row) for row in split.rows if any(row))
@@ -152,10 +179,18 @@ def _names_a_row(names: list[str], rows: list[list[str]]) -> bool:
     return not _has_numbers(names) and (labelled or not rows[0][-1])
 
 
-def _is_data(row: list[str]) -> bool:
-    """Whether a first row holds values. Whole numbers that all differ are taken for names."""
+def _is_data(row: list[str], below: list[list[str]]) -> bool:
+    """Whether a first row holds values: numbers, and words that recur in their columns.
+
+    Whole numbers that all differ are taken for names.
+    """
     cells = [cell for cell in row if cell]
-    numeric = all(_is_number(cell) or cell in MISSING for cell in cells) and _has_numbers(cells)
+    numeric = _has_numbers(cells) and all(
+        _is_number(cell)
+        or cell in MISSING
+        or any(r[k : k + 1] == [cell] for r in below if r != row)
+        for k, cell in enumerate(row)
+    )
     return numeric and (not all(map(str.isdigit, cells)) or len(set(cells)) < len(cells))
 
 
