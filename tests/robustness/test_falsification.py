@@ -71,6 +71,27 @@ def test_a_curved_relation_does_not_count_against_a_true_graph():
     assert test_graph("A <- Z -> B", table | {"B": z**2 + a + b}).rejected
 
 
+@pytest.mark.parametrize("cause", ["skewed", "codes", "several"])
+def test_a_rough_common_cause_does_not_count_against_a_true_graph(cause):
+    rng = np.random.default_rng(0)
+    a, b, *z = rng.normal(size=(6, 3000))
+    codes = rng.integers(40, size=3000)
+    given, share = {
+        "skewed": ({"Z": np.exp(1.5 * z[0])}, 2 * z[0]),
+        "codes": ({"Z": codes}, z[0][codes]),
+        "several": (dict(zip("PQRS", z, strict=True)), z[0] * z[1] + z[2] ** 2 + abs(z[3])),
+    }[cause]
+    graph = [(name, child) for name in given for child in "AB"]
+    assert not test_graph(graph, given | {"A": share + a, "B": share + b}).rejected
+    assert test_graph(graph, given | {"A": share + a, "B": share + a / 2 + b}).rejected
+
+
+@pytest.mark.parametrize("slope", [0.04, 1])
+def test_faint_and_plain_violations_are_confirmed_on_many_rows(slope):
+    z, a, b = np.random.default_rng(0).normal(size=(3, 30_000))
+    assert test_graph("A <- Z -> B", {"Z": z, "A": z + a, "B": z + slope * a + b}).rejected
+
+
 def test_outliers_do_not_count_against_a_true_graph():
     graph, tables = (
         cb.Graph(nodes=range(20)),

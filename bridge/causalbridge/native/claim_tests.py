@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import NormalDist
 from typing import Any
 
@@ -14,7 +15,12 @@ import pandas as pd
 from causalbridge.graph.names import Name, ordered
 from causalbridge.native.discovery.dataset import Dataset, Floats, Integers
 from causalbridge.native.discovery.independence import Outcome, Test, choose_test
+from causalbridge.native.discovery.kernel import kernel_test
 from causalbridge.native.discovery.settings import CustomTest
+from causalbridge.native.estimation.fitting import LeastSquares
+from causalbridge.native.estimation.sample import encode
+from causalbridge.native.estimation.selection import select_design
+from causalbridge.native.estimation.terms import Matrix
 from causalbridge.native.separation import Independence
 from causalbridge.progress import progress
 
@@ -25,6 +31,7 @@ _MEASURES = {
     "g-squared": "Cramér's V",
 }
 _BATCH = 2**20  # Cells of correlation matrices that are inverted at a time.
+_QUICK_ROWS = 5000
 _ROWS_A_DEGREE = 20  # With fewer, a statistic on counts runs above its chi-square distribution.
 
 
@@ -103,7 +110,7 @@ class Tester:
             found[names] = self._one(name, names)
         return [found[names] for names in asked]
 
-    def second_opinion(self, claim: Claim) -> float | None:
+    def second_opinion(self, claim: Claim, level: float) -> float | None:
         """The p-value of a test that assumes less, if this one's assumptions can matter.
 
         Outliers fool the linear tests, and so does a curved relation with what is given. Rare
@@ -117,8 +124,44 @@ class Tester:
         if claim.test == "chi-square":
             sparse = claim.given and (claim.dof or 0) * _ROWS_A_DEGREE > claim.rows
             return max(p_values("g-squared", *["kernel"] * bool(sparse)), default=None)
-        # With nothing given, ranks are as safe as a kernel, and far stronger on a trend.
-        return min(p_values("kernel", *["ranks"] * (not claim.given)), default=None)
+        quick = self._few.second_opinion(claim, level) if self._few else None
+        if quick is not None and quick <= level / 100:  # So clear that the other rows are spared.
+            return quick
+        if not claim.given:  # Ranks are then as safe as a kernel, and far stronger on a trend.
+            return min(p_values("kernel", "ranks"), default=None)
+        smooth = next(p_values("kernel"), None)
+        if smooth is None or smooth > level:
+            return smooth
+        return max(smooth, self._given_fits(claim))
+
+    @cached_property
+    def _few(self) -> Tester | None:
+        if self.data.rows <= 2 * _QUICK_ROWS:
+            return None
+        rows = np.random.default_rng(0).choice(self.data.rows, _QUICK_ROWS, replace=False)
+        return Tester(self.data.take(rows), self.test)
+
+    def _given_fits(self, claim: Claim) -> float:
+        """The kernel test given only what the given columns foretell of x and of y.
+
+        A smooth kernel misses part of a step, a logarithm or a code, and takes it for dependence.
+        """
+        data = self.data
+        places = [data.names.index(name) for name in claim.nodes]
+        rows = data.values[places][:, ~np.isnan(data.values[places]).any(axis=0)]
+        ranks = pd.DataFrame(rows[:2]).rank(axis=1).to_numpy()
+        codes = [k for k, name in enumerate(claim.given) if name in self._categorical]
+        sample = encode(pd.DataFrame(rows[2:].T)).as_categories(codes)
+        designs = (select_design(sample, each, list(sample.columns)) for each in ranks)
+        fits = [
+            each - LeastSquares(Matrix(design, sample)).residuals(each)
+            for design, each in zip(designs, ranks, strict=True)
+        ]
+        x, y = (
+            1.0 * (values == np.unique(values)[1:, None]) if name in self._categorical else ranked
+            for name, values, ranked in zip(claim.nodes[:2], rows[:2], ranks, strict=True)
+        )
+        return kernel_test(x, y, np.array(fits)).p_value
 
     def _suited(self, names: tuple[Name, ...]) -> str:
         if self._categorical.isdisjoint(names):

@@ -177,7 +177,7 @@ def confirmed(
     for place in progress(range(suspects), "Confirming"):
         if stand == _ENOUGH_CONFIRMED:
             break
-        second = tests.second_opinion(claims[place])
+        second = tests.second_opinion(claims[place], alpha * share)
         stands = second is None or second <= alpha * share
         claims[place] = replace(claims[place], second_p_value=second, violated=stands)
         stand, withdrawn = stand + stands, withdrawn + (not stands)
