@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from sklearn.ensemble import RandomForestRegressor
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 
 import causalbridge as cb
 from tests.estimation import scenarios as s
@@ -268,3 +268,67 @@ def test_simulation_recovers_linear_effects_that_only_the_id_algorithm_gives():
         if (tried := tried + 1) == 8:
             return
     pytest.fail("Too few graphs were drawn.")
+
+
+def _schools(count, rows):
+    """Pupils of `count` schools, each of which sways both the treatment and the outcome."""
+    rng = np.random.default_rng(0)
+    school = rng.integers(count, size=rows)
+    sway = rng.normal(size=count)[school]
+    x = rng.random(rows) < 1 / (1 + np.exp(-sway))
+    y = EFFECT * x + 2 * sway + rng.normal(size=rows)
+    return pd.DataFrame({"Z": [f"school {k}" for k in school], "X": x, "Y": y}), sway
+
+
+def test_small_groups_leave_no_confounding_whatever_the_mean_of_the_outcome():
+    data, _ = _schools(600, 1500)
+    plain, shifted = (
+        cb.estimate(None, data.assign(Y=data.Y + mean), "X", "Y", adjust="Z") for mean in (0, 1000)
+    )
+    assert_recovers(plain)
+    assert shifted.interval == pytest.approx(plain.interval, abs=0.01)
+
+
+def test_small_groups_leave_no_confounding_of_a_binary_outcome():
+    data, sway = _schools(1200, 12_000)
+    data["Y"] = np.random.default_rng(1).random(len(data)) < 1 / (1 + np.exp(-2 * sway))
+    assert_recovers(cb.estimate(None, data, "X", "Y", adjust="Z"), 0)
+
+
+def test_weighting_balances_many_categories():
+    assert_recovers(cb.estimate(None, _schools(50, 3000)[0], "X", "Y", "weighting", adjust="Z"))
+
+
+def test_gaps_that_follow_a_mediator_are_reweighted():
+    rng = np.random.default_rng(0)
+    x, noise, error = rng.integers(2, size=6000), *rng.normal(size=(2, 6000))
+    m = EFFECT * x + noise
+    y = np.where(rng.random(6000) < 1 / (1 + np.exp(2 - m)), np.nan, m + error)
+    result = cb.estimate("X -> M -> Y", {"X": x, "M": m, "Y": y}, "X", "Y")
+    assert result.diagnostics.reweighted
+    assert_recovers(result)
+
+
+def test_a_learner_that_predicts_no_chance_does_not_let_one_row_decide():
+    rng = np.random.default_rng(0)
+    z = rng.normal(size=6000)
+    x = rng.random(6000) < 1 / (1 + np.exp(-z))
+    data = {"Z": z, "X": x, "Y": EFFECT * x + z + rng.normal(size=6000)}
+
+    def weighted(learner):
+        return cb.estimate(None, data, "X", "Y", "weighting", adjust="Z", treatment_learner=learner)
+
+    assert weighted(LinearRegression()).value == pytest.approx(EFFECT, abs=0.5)
+    with pytest.raises(cb.QueryError, match="no probabilities"):
+        weighted(RidgeClassifier())
+
+
+@pytest.mark.parametrize(
+    ("edges", "biased"),
+    [("Y -> S", True), ("X -> S; Z -> S", False), ("W -> Y; W -> S", False), ("", False)],
+)
+@pytest.mark.filterwarnings("ignore:Selection bias")
+def test_selection_that_can_bias_is_warned_of(edges, biased):
+    graph = f"dag {{ S [selected]; Z -> X -> Y; Z -> Y; {edges} }}"
+    data = dict(zip("XYZ", np.random.default_rng(0).normal(size=(3, 200)), strict=True))
+    assert bool(cb.estimate(graph, data, "X", "Y").diagnostics.warnings) == biased

@@ -16,7 +16,13 @@ from scipy.special import expit
 from causalbridge.errors import DataError
 from causalbridge.graph.names import braces
 from causalbridge.native.estimation.fitting import logistic
-from causalbridge.native.estimation.learners import Automatic, cross_fit, make_folds, supplied
+from causalbridge.native.estimation.learners import (
+    Automatic,
+    cross_fit,
+    foreseen,
+    make_folds,
+    supplied,
+)
 from causalbridge.native.estimation.problem import Fit, Problem, standard_error
 from causalbridge.native.estimation.regression import (
     regression,
@@ -51,7 +57,7 @@ class Propensity:
         either = 1.0 if self.of_either is None else self.of_either
         return either * self.if_either, either * (1 - self.if_either)
 
-    def odds(self, floor: float = 1e-9) -> Pair:
+    def odds(self) -> Pair:
         """For each arm, how many rows of the target one of its rows stands for."""
         chances, target = self.chances(), self.problem.contrast.target
         if (share := unsupported_share(self.problem, chances)) > _NO_OVERLAP:
@@ -60,6 +66,10 @@ class Propensity:
                 "of the rows have nothing like them in the other arm. Give data in which the arms "
                 "overlap, or extrapolate with the method 'regression'."
             )
+        # A learner can give a row no chance of its own arm, so it gets the floor of Gruber et al.
+        # 2022, which vanishes as the sample grows.
+        count = len(self.either)
+        floor = 1e-9 if self._models else min(10 / (np.sqrt(count) * np.log(count)), 0.2)
         wanted = 1.0 if target == "average" else chances[target == "controls"]
         treated, control = (
             np.ones(len(arm))
@@ -116,19 +126,26 @@ def doubly_robust(problem: Problem) -> Fit:
     """Augmented inverse-probability weighting, cross-fitted (Chernozhukov et al. 2018)."""
     sample, contrast, covariates = problem.sample, problem.contrast, problem.estimand.adjustment
     y, folds, arms = problem.y, _folds(problem), contrast.arms(sample)
+    categories = [name for name in covariates if name in sample.labels]
     if problem.outcome_learner is None:
         binary = sample.count(problem.estimand.y) == 2 and y.min() == 0 and y.max() == 1
         learner = Automatic(sample, y, covariates, contrast.x, binary=binary)
+        if binary and learner.design.groups:
+            # Logistic models shrink small groups together, and two that do so share one bias.
+            learner = Automatic(sample, y, covariates, contrast.x)
+        categories += learner.design.groups
         treated, control = cross_fit(learner, sample, y, folds, contrast.worlds(sample)[:2])
     else:
         train = supplied(problem.outcome_learner, sample, covariates, problem.seed)
         treated, control = (cross_fit(train, sample, y, folds, among=arm)[0] for arm in arms)
     propensity = Propensity(problem, automatic=True)
-    # The floor of Gruber et al. 2022, which vanishes as the sample grows.
-    floor = min(10 / (np.sqrt(len(y)) * np.log(len(y))), 0.2)
     residuals = y - np.where(arms[0], treated, control)
     model = "The model of the outcome or that of the treatment is right."
-    fit = _augmented(problem, propensity.odds(floor), treated - control, residuals, model)
+    # Neither model can adjust a row whose category it never saw, so other rows stand for it.
+    odds, known = propensity.odds(), foreseen(sample, categories, folds)
+    if all(known[arm].any() for arm in arms):
+        odds = odds[0] * known, odds[1] * known
+    fit = _augmented(problem, odds, treated - control, residuals, model)
     return replace(fit, propensities=propensity.chances())
 
 

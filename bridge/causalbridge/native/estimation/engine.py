@@ -17,7 +17,7 @@ from causalbridge.native.estimation.contrast import TARGETS, make_contrast, nume
 from causalbridge.native.estimation.diagnostics import Diagnostics, diagnose
 from causalbridge.native.estimation.estimand import Estimand
 from causalbridge.native.estimation.methods import METHODS, choose_method
-from causalbridge.native.estimation.missing import completeness_weights
+from causalbridge.native.estimation.missing import completeness_weights, with_bystanders
 from causalbridge.native.estimation.problem import Fit, Problem
 from causalbridge.native.estimation.result import Estimate, Subgroup
 from causalbridge.native.estimation.sample import Array, Sample, complete_rows, encode
@@ -126,9 +126,8 @@ def _usable_rows(
     rows = Diagnostics(count, len(sample) - count, missing)
     if not missing:
         return sample, table.index, rows
-    weights = completeness_weights(
-        sample, complete, [n for n in sample.columns if n not in missing]
-    )
+    wider = with_bystanders(sample, table, estimand)
+    weights = completeness_weights(wider, complete, [n for n in wider.columns if n not in missing])
     sample = sample.take(complete).with_levels_in_use()
     if weights is not None and options.method in ("linear", "2sls", "matching"):
         warning = f"The dropped rows differ from the rest, and {options.method!r} ignores that."

@@ -64,6 +64,24 @@ class Estimand:
             others = ordered(self.graph.ancestors(self.y) - self.graph.latents)
         return tuple(dict.fromkeys((*self.x, self.y, *others)))
 
+    @property
+    def biasing_selection(self) -> Group:
+        """The nodes on which the graph says that rows were selected, if that may bias this."""
+        if self.graph is None or self.strategy == "no_effect":
+            return ()
+        given = self.x + self.adjustment
+        selected = ordered(self.graph.selected.difference(given))
+        if not selected or not set(selected).isdisjoint(
+            (self.y, *self.mediators, *self.instruments)
+        ):
+            return selected
+        graph = self.graph.replace(latents=self.graph.latents.difference(selected))
+        if self.strategy == "adjustment" and d_separated(graph, self.y, selected, given):
+            return ()
+        # Rows selected by what could be adjusted for give the effect among such rows.
+        within = replace(self, adjustment=self.adjustment + selected)
+        return selected if self.strategy == "formula" or estimand_mistake(graph, within) else ()
+
     def __repr__(self) -> str:
         given = f" given {braces(self.adjustment)}" if self.adjustment else ""
         match self.strategy:

@@ -61,10 +61,10 @@ class LeastSquares:
 def logistic(matrix: Matrix, y: Array, weights: Array, penalty: float) -> tuple[Array, Array]:
     """The coefficients of a logistic regression and the Hessian there, by Newton's method.
 
-    The ridge `penalty` keeps them finite when the classes can be separated.
+    The ridge `penalty` keeps them finite when the classes can be separated, as small groups can.
     """
-    ridge = np.array([1.0] * matrix.grouped + [penalty * bool(t) for t in matrix.design.terms])
-    ridge += 1e-8
+    sizes = [20.0] * matrix.grouped + [float(bool(term)) for term in matrix.design.terms]
+    ridge = penalty * np.array(sizes) + 1e-8
     coefficients = np.zeros(matrix.width)
     if len(y) > 4 * _WARM_UP_ROWS:
         rows = matrix.sample.at_most(_WARM_UP_ROWS)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import combinations
 from typing import Any, TypeAlias
@@ -67,7 +67,12 @@ class Automatic:
     def _fit(self, sample: Sample, y: Array) -> tuple[Array, Array, Array]:
         matrix = Matrix(self.design, sample)
         if not self.binary:
-            coefficients = LeastSquares(matrix).coefficients(y)
+            coefficients, start = LeastSquares(matrix).coefficients(y), 0
+            # The groups carry the intercept, so a level with no rows must be typical, not zero.
+            for name in self.design.groups:
+                own, codes = coefficients[start:][: len(sample.levels[name])], sample.codes(name)
+                own[np.bincount(codes, minlength=len(own)) == 0] = own[codes].mean()
+                start += len(own)
             return coefficients, y - matrix.times(coefficients), sample.weights
         coefficients = logistic(matrix, y, sample.weights, PENALTY)[0]
         chance = expit(matrix.times(coefficients))
@@ -131,11 +136,17 @@ def _few_threads(rows: int) -> Any:
 
 def supplied(learner: Any, sample: Sample, names: Sequence[Name], seed: int) -> Train:
     """A scikit-learn estimator, which sees standardised numbers and indicators of categories."""
-    from sklearn.base import clone
+    from sklearn.base import BaseEstimator, clone, is_classifier
 
     if isinstance(learner, type) or not (hasattr(learner, "fit") and hasattr(learner, "predict")):
         raise QueryError(
             f"{learner!r} is not a learner. Give a scikit-learn estimator, such as Ridge()."
+        )
+    classifies = hasattr(learner, "predict_proba")
+    if not classifies and isinstance(learner, BaseEstimator) and is_classifier(learner):
+        raise QueryError(
+            f"{type(learner).__name__} gives classes but no probabilities. "
+            "Wrap it in scikit-learn's CalibratedClassifierCV."
         )
     terms = own_terms(sample, names) or [()]
 
@@ -143,7 +154,6 @@ def supplied(learner: Any, sample: Sample, names: Sequence[Name], seed: int) -> 
         if np.ptp(y) == 0:
             return lambda new: np.full(len(new), y[0])
         model = clone(learner, safe=False)
-        classifies = hasattr(model, "predict_proba")
         if classifies and not np.isin(y, (0, 1)).all():
             raise QueryError(
                 f"{type(model).__name__} is a classifier, but what it has to predict is not "
@@ -186,6 +196,17 @@ def make_folds(strata: Array, count: int | None, seed: int) -> Array:
     folds = np.empty(len(strata), dtype=np.int32)
     folds[order] = np.arange(len(strata)) % count
     return folds
+
+
+def foreseen(sample: Sample, names: Iterable[Name], folds: Array) -> Array:
+    """The rows whose category, in each of the columns `names`, is also in another fold."""
+    rows = np.ones(len(sample), dtype=bool)
+    for name in names:
+        codes = sample.codes(name)
+        met = np.zeros((len(sample.levels[name]), folds.max() + 1), dtype=bool)
+        met[codes, folds] = True
+        rows &= (met.sum(axis=1) > 1)[codes]
+    return rows
 
 
 def _splits(folds: Array, among: Array | None) -> Iterator[tuple[Array, Array]]:
