@@ -410,3 +410,11 @@ def test_only_a_node_that_lacks_a_column_is_warned_of(encouraged):
     with pytest.warns(UserWarning) as caught:
         CausalModel(encouraged, "X", "Y", "Age -> X -> Y; X <-> Y")
     assert [str(each.message).partition(": ")[2] for each in caught] == ["{Age}."]
+
+
+def test_a_date_among_the_covariates_is_named():
+    day, x, y = np.random.default_rng(0).integers(20, size=(3, 200))
+    data = pd.DataFrame({"day": pd.to_datetime(day, unit="D"), "X": x, "Y": y})
+    model = CausalModel(data, "X", "Y", common_causes=["day"])
+    with pytest.raises(cb.DataError, match="'day' holds dates"):
+        model.estimate_effect(model.identify_effect(), "backdoor.linear_regression")

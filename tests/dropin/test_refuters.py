@@ -143,3 +143,21 @@ def test_a_linear_confounder_keeps_two_arms_for_weighting():
 def test_a_flip_of_a_continuous_column_is_refused():
     with pytest.raises(cb.QueryError, match="cannot act on 'X'"):
         refuter_of(studies.mediated(100))(HIDDEN, confounders_effect_on_treatment="binary_flip")
+
+
+def test_partial_r2_takes_a_filtered_table_with_gaps():
+    z, x, y = np.random.default_rng(0).normal(size=(3, 400))
+    data = pd.DataFrame({"Z": z, "X": z + x, "Y": np.where(y > 2, np.nan, z + x + y)})[z > -1]
+    model = CausalModel(data, "X", "Y", common_causes=["Z"])
+    estimate = model.estimate_effect(estimand := model.identify_effect(), LINEAR)
+    strengths = {"effect_fraction_on_treatment": [0.1], "effect_fraction_on_outcome": [0.1]}
+    found = model.refute_estimate(
+        estimand,
+        estimate,
+        HIDDEN,
+        simulation_method="linear-partial-R2",
+        benchmark_common_causes=["Z"],
+        plot_estimate=False,
+        **strengths,
+    )
+    assert found.stats["estimate"] == approx(estimate.value)

@@ -137,6 +137,11 @@ def require_usable(rows: pd.DataFrame, estimand: Any) -> None:
     for name in [*estimand.treatment_variable, y, *estimand.get_adjustment_set()]:
         if rows[name].dtype.kind == "f" and np.isinf(rows[name]).any():
             raise cb.DataError(f"Column {name!r} holds an infinite value. Mend or blank it.")
+        if rows[name].dtype.kind in "mM":
+            raise cb.DataError(
+                f"Column {name!r} holds dates or times, which DoWhy's estimators do not take. "
+                "Make it numeric, or leave method_name out."
+            )
     for name in estimand.get_adjustment_set():
         if not is_numeric(rows[name]) and rows[name].nunique() > max(len(rows) / 2, 12):
             raise cb.DataError(

@@ -117,6 +117,9 @@ class UnobservedCause(AddUnobservedCommonCause):
 
     def refute_estimate(self, show_progress_bar: bool = False) -> Any:
         if self.simulation_method != "direct-simulation":
+            # These analyses set the table beside the fitted model, row label by row label.
+            if (rows := getattr(self._estimate.estimator, "_fitted", None)) is not None:
+                self._data: pd.DataFrame = rows.copy()
             return super().refute_estimate(show_progress_bar)
         x, y = self._treatment_name, self._outcome_name
         on_x = self._strengths(x, self.effect_on_t, self.kappa_t, self.frac_strength_treatment)
