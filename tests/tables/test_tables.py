@@ -35,7 +35,6 @@ def read(tmp_path):
         CSV,
         "\ufeff" + CSV.replace("\n", "\r\n"),
         CSV.replace("\n", "\r"),
-        CSV.replace(",", "\t").encode("utf-16"),
         CSV.replace(",,", ",#DIV/0!,"),
         CSV.replace(",", "\t"),
         CSV.replace(",", " | "),
@@ -119,13 +118,14 @@ def test_an_unclear_comma_is_asked_about(read):
         ("a,b\n1,2\n3,4,5\n6,7\n", "t.csv", "more cells"),
         ("a,b\n" + "1,2\n" * 300 + "3,4,5\n", "t.csv", "more cells"),
         ("a b c\n1 2 3\n4   6\n7 8 9\n", "t.txt", "fewer cells"),
+        (CSV.encode("utf-16"), "t.csv", "UTF-8"),
         (CSV.encode("cp1252"), "t.csv", "UTF-8"),
         (gzip.compress(CSV.encode())[:-9], "t.gz", "Cannot read"),
         (CSV, "t.xlsx", "Cannot read"),
         (CSV, "t.parquet", "Cannot read"),
         (CSV, "t.xls", "Save it as"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_file_names_the_cause(read, content, name, message):
     with pytest.raises(cb.FormatError, match=message):

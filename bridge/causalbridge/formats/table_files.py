@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import gzip
 import io
 import os
@@ -42,8 +41,8 @@ def read_table(
     Parameters
     ----------
     path
-        A ``.parquet``, ``.dta`` or ``.xlsx`` file. Any other is Unicode text, gzipped if it ends
-        in ``.gz``, with tabs, semicolons, commas, bars or spaces between its columns.
+        A ``.parquet``, ``.dta`` or ``.xlsx`` file. Any other is UTF-8 text, gzipped if it ends in
+        ``.gz``, with tabs, semicolons, commas, bars or spaces between its columns.
     sheet
         The name or place of the sheet in a workbook. By default, the first that holds a table.
     decimal
@@ -144,10 +143,7 @@ def _delimited(path: Path, decimal: str | None) -> pd.DataFrame:
         if packed:
             _require_bytes(raw.seek(MAX_BYTES + 1))
             raw.seek(0)
-        source = raw if raw.seekable() else io.BytesIO(raw.read())
-        wide = source.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        source.seek(0)
-        text = io.TextIOWrapper(source, "utf-16" if wide else "utf-8-sig")
+        text = io.TextIOWrapper(raw if raw.seekable() else io.BytesIO(raw.read()), "utf-8-sig")
         separator, rows, width = split_lines(head := records(_head(text)))
         first, names = find_header(rows, width)
         decimal = decimal or decimal_mark(cell for row in rows[first:] for cell in row)
