@@ -33,6 +33,7 @@ from causalbridge.native.discovery.scores import Discrete, GaussianBIC, Score
 from causalbridge.native.discovery.settings import Settings
 from causalbridge.native.discovery.skeleton import Skeleton
 from causalbridge.native.discovery.testing import Test
+from causalbridge.native.estimation.estimand import Estimand
 from causalbridge.network.packed import Packed
 from causalbridge.progress import progress, showing_progress
 
@@ -42,6 +43,7 @@ __all__ = [
     "Covered",
     "Dataset",
     "Discrete",
+    "Estimand",
     "FisherZ",
     "Function",
     "GSquared",

@@ -418,3 +418,18 @@ def test_a_date_among_the_covariates_is_named():
     model = CausalModel(data, "X", "Y", common_causes=["day"])
     with pytest.raises(cb.DataError, match="'day' holds dates"):
         model.estimate_effect(model.identify_effect(), "backdoor.linear_regression")
+
+
+@pytest.mark.parametrize("method", ["backdoor.linear_regression", "iv.instrumental_variable"])
+def test_selection_that_would_bias_is_refused(method):
+    z, x, y = np.random.default_rng(0).normal(size=(3, 2000))
+    data = pd.DataFrame({"Z": z, "X": z + x, "Y": z + x + y, "S": 1})
+
+    def estimate(cause):
+        graph = f"dag {{ S [selected]; Z -> X -> Y; {cause} -> S }}"
+        model = CausalModel(data[data[cause] > 0], "X", "Y", graph)
+        return model.estimate_effect(model.identify_effect(), method).value
+
+    assert estimate("Z") == pytest.approx(1, abs=0.15)
+    with pytest.raises(cb.DataError, match="selected on"):
+        estimate("Y")

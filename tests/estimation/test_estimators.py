@@ -323,12 +323,34 @@ def test_a_learner_that_predicts_no_chance_does_not_let_one_row_decide():
         weighted(RidgeClassifier())
 
 
-@pytest.mark.parametrize(
-    ("edges", "biased"),
-    [("Y -> S", True), ("X -> S; Z -> S", False), ("W -> Y; W -> S", False), ("", False)],
-)
-@pytest.mark.filterwarnings("ignore:Selection bias")
-def test_selection_that_can_bias_is_warned_of(edges, biased):
-    graph = f"dag {{ S [selected]; Z -> X -> Y; Z -> Y; {edges} }}"
-    data = dict(zip("XYZ", np.random.default_rng(0).normal(size=(3, 200)), strict=True))
-    assert bool(cb.estimate(graph, data, "X", "Y").diagnostics.warnings) == biased
+def _selected_by(*causes):
+    """A graph in which S selects the rows, and those rows."""
+    a, b, z, x, y, noise = np.random.default_rng(0).normal(size=(6, 20_000))
+    x = x + a + z
+    data = pd.DataFrame({"A": a, "B": b, "Z": z, "X": x, "Y": EFFECT * x + 2 * b + z + y})
+    edges = "; ".join(f"{cause} -> S" for cause in causes)
+    graph = f"dag {{ S [selected]; A -> X -> Y; B -> Y; X <- Z -> Y; {edges} }}"
+    return graph, data[data[list(causes)].sum(axis=1) + 0.1 * noise > 0]
+
+
+@pytest.mark.parametrize("causes", ["AB", "XZ", "B", "XB"])
+def test_the_set_closes_the_paths_that_selection_opens(causes):
+    assert_recovers(cb.estimate(*_selected_by(*causes), "X", "Y", "linear"))
+
+
+def test_the_set_grows_where_the_cause_of_selection_that_it_held_is_hidden():
+    graph, data = _selected_by("A", "B")
+    result = cb.estimate(graph, data.drop(columns="B"), "X", "Y", "linear")
+    assert result.estimand.adjustment == ("A", "Z")
+    assert_recovers(result)
+
+
+@pytest.mark.parametrize(("causes", "options"), [("Y", {}), ("AB", {"adjust": "Z"})])
+def test_selection_that_would_bias_is_refused(causes, options):
+    with pytest.raises(cb.DataError, match=r"selected on \{S\}"):
+        cb.estimate(*_selected_by(*causes), "X", "Y", **options)
+
+
+def test_a_check_of_a_graph_with_selection_uses_rows_of_the_whole_population():
+    rows = cb.crosscheck(_selected_by("Y")[0], "estimate", x="X", y="Y", backends=[]).rows
+    assert [row.verdict for row in rows] == ["right"]

@@ -75,7 +75,10 @@ class EstimateQuery(EffectQuery[float]):
         from causalbridge.native.estimation.exact import example_table
         from causalbridge.native.estimation.methods import parse_method
 
-        table = example_table(graph) if self.data is None else self.data
+        table = self.data
+        if table is None:  # Example rows are of the whole population.
+            graph = graph.replace(selected=()) if graph.selected else graph
+            table = example_table(graph)
         select_columns(table, self.x + self.y)
         graph, strategy = hide_unmeasured(graph, table), parse_method(self.method)[0]
         wish = Wish(self.x, self.y[0], strategy, self.adjust, self.frontdoor, self.instruments)

@@ -97,6 +97,24 @@ class Estimand(IdentifiedEstimand):
                 f"'{CONDITIONAL_IV}.causalbridge_dowhy.NativeEstimator'."
             )
         super().set_identifier_method(identifier_name)
+        if self.graph.selected and not self.no_directed_path:
+            self._require_no_selection_bias(identifier_name)
+
+    def _require_no_selection_bias(self, way: str) -> None:
+        from causalbridge.dropin import Estimand as Native
+
+        given = tuple(name for name in self.get_adjustment_set() if name in self.graph)
+        native = partial(Native, x=self.x, y=self.y[0], graph=self.graph)
+        if self.adjusts:
+            estimand = native("adjustment", adjustment=given)
+        elif way == "frontdoor":
+            estimand = native("frontdoor", mediators=tuple(self.frontdoor_variables))
+        elif way.startswith("iv"):
+            movers, given = tuple(self.instrumental_variables), tuple(self.instruments_given)
+            estimand = native("instrument", adjustment=given, instruments=movers)
+        else:
+            estimand = native("formula")
+        estimand.require_no_selection_bias()
 
     def get_adjustment_set(self, key: str | None = None) -> Any:
         """The covariates of the method in use, or of `key`."""

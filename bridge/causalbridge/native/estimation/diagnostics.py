@@ -9,7 +9,7 @@ from math import sqrt
 import numpy as np
 
 from causalbridge.errors import QueryError
-from causalbridge.graph.names import Name, braces
+from causalbridge.graph.names import Name
 from causalbridge.native.estimation.arms import Propensity, unsupported_share
 from causalbridge.native.estimation.instrumental import WEAK
 from causalbridge.native.estimation.problem import Fit, Problem
@@ -159,7 +159,7 @@ def _overlap(problem: Problem, fit: Fit, loadings: Array) -> Overlap:
     span = float(chances[0].min()), float(chances[0].max())
     bins = np.minimum(chances[0] * _BINS, _BINS - 1).astype(np.int8)
     counts = (np.bincount(bins[arm], minlength=_BINS) for arm in arms)
-    histogram = tuple(tuple((each / max(each.sum(), 1)).tolist()) for each in counts)
+    histogram = tuple(tuple((each / max(int(each.sum()), 1)).tolist()) for each in counts)
     return Overlap(4 * len(loadings) / power, unsupported, span, histogram=histogram)
 
 
@@ -192,8 +192,6 @@ def _gap(sample: Sample, name: Name, weights: Array) -> float:
 
 def _warnings(problem: Problem, found: Diagnostics) -> Iterator[str]:
     sample, overlap = problem.sample, found.overlap
-    if selected := problem.estimand.biasing_selection:
-        yield f"Selection bias: the graph selects rows by {braces(selected)}. This ignores that."
     if overlap and (overlap.unsupported or 0) > 0.1:
         yield (
             f"Poor overlap: {overlap.unsupported:.0%} of the rows had all but no chance of one "

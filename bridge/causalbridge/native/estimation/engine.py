@@ -74,6 +74,7 @@ class Options:
 
 
 def estimate(table: pd.DataFrame, estimand: Estimand, options: Options) -> Estimate:
+    estimand.require_no_selection_bias()
     sample, index, rows = _usable_rows(table, estimand, options)
     sample, outcome_value = numeric_outcome(sample, estimand.y, options.outcome_value)
     as_dose = options.method in ("linear", "2sls") or estimand.strategy == "instrument"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
-from causalbridge.errors import NotIdentifiable, QueryError
+from causalbridge.errors import DataError, NotIdentifiable, QueryError
 from causalbridge.formula.expression import Formula, P, summed
 from causalbridge.graph.core import Graph
 from causalbridge.graph.kinds import CAUSAL
@@ -64,23 +64,26 @@ class Estimand:
             others = ordered(self.graph.ancestors(self.y) - self.graph.latents)
         return tuple(dict.fromkeys((*self.x, self.y, *others)))
 
-    @property
-    def biasing_selection(self) -> Group:
-        """The nodes on which the graph says that rows were selected, if that may bias this."""
+    def require_no_selection_bias(self) -> None:
+        """Raise if the graph marks rows as selected in a way that can bias this."""
         if self.graph is None or self.strategy == "no_effect":
-            return ()
-        given = self.x + self.adjustment
-        selected = ordered(self.graph.selected.difference(given))
-        if not selected or not set(selected).isdisjoint(
-            (self.y, *self.mediators, *self.instruments)
-        ):
-            return selected
-        graph = self.graph.replace(latents=self.graph.latents.difference(selected))
-        if self.strategy == "adjustment" and d_separated(graph, self.y, selected, given):
-            return ()
+            return
+        selected = ordered(self.graph.selected.difference(self.x, self.adjustment))
+        if selected and not self._survives(self.graph, selected):
+            raise DataError(
+                f"The graph says that the rows were selected on {braces(selected)}, which biases "
+                f"an estimate by {self}. Give rows that were not, or remove the mark."
+            )
+
+    def _survives(self, graph: Graph, selected: Group) -> bool:
+        used = {self.y, *self.mediators, *self.instruments}
+        if self.strategy == "formula" or used.intersection(selected):
+            return False
+        graph, given = graph.replace(latents=graph.latents.difference(selected)), self.adjustment
+        if self.strategy == "adjustment" and d_separated(graph, self.y, selected, self.x + given):
+            return True
         # Rows selected by what could be adjusted for give the effect among such rows.
-        within = replace(self, adjustment=self.adjustment + selected)
-        return selected if self.strategy == "formula" or estimand_mistake(graph, within) else ()
+        return not estimand_mistake(graph, replace(self, adjustment=given + selected))
 
     def __repr__(self) -> str:
         given = f" given {braces(self.adjustment)}" if self.adjustment else ""
@@ -223,11 +226,21 @@ def _adjustment(graph: Graph, wish: Wish) -> Estimand | None:
     if found.intersection(avoided):
         whole = adjustment_set(graph, wish.x, wish.y, "optimal", wish.modifiers, avoided)
         found, sets = (found, sets) if whole is None else (whole, f"{sets} and have no gaps")
+    if graph.selected and (among := _among_selected(graph, wish)) is not None:
+        found, sets = among, f"{sets} among the selected rows"
     reason = f"of the {sets}, this one should be the most precise"
     estimand = _estimand(graph, wish, "adjustment", ordered(found), reason)
     if not found:
         return replace(estimand, reason="no backdoor path is open")
     return None if wish.modifiers and estimand_mistake(graph, estimand) else estimand
+
+
+def _among_selected(graph: Graph, wish: Wish) -> frozenset[Name] | None:
+    """A set that also closes the paths that selection opens, if there is one."""
+    selected = graph.selected.difference(wish.x, [wish.y])
+    graph = graph.replace(latents=graph.latents - selected)
+    found = adjustment_set(graph, wish.x, wish.y, "optimal", selected.union(wish.modifiers))
+    return found and found - selected
 
 
 def _frontdoor(graph: Graph, wish: Wish) -> Estimand | None:

@@ -128,8 +128,8 @@ def _graph(found: Findings) -> Iterator[Point]:
         yield Point("graph", "Graph", "caution", text)
     if selected := found.graph.selected:
         text = (
-            f"The rows were selected on {braces(selected)}. Nothing here corrects for that, so "
-            "the effect may be biased, and may not carry over to those left out."
+            f"The rows were selected on {braces(selected)}. An estimate is of the effect among "
+            "such rows, and may not carry over to those left out."
         )
         yield Point("graph", "Selection", "caution", text)
 
