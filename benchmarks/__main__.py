@@ -25,7 +25,7 @@ PRINT_RESULTS = "from benchmarks.{} import results\nfor row in results(): print(
 
 
 def install_peers() -> None:
-    pip = [sys.executable, "-m", "pip", "install", "-q"]
+    pip = ["uv", "pip", "install", "-q", "--python", sys.executable]
     subprocess.run([*pip, "-r", HERE / "requirements.txt"], check=True)
     subprocess.run([*pip, "--no-deps", "-r", HERE / "requirements-no-deps.txt"], check=True)
 

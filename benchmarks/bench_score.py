@@ -1,8 +1,6 @@
 """GES and the two LiNGAMs beside the fastest peers: time, and distance from the true graph.
 
 On wide data our default penalty is above the peer's, so GES is also run at the peer's own.
-The `lingam` package asks for an old numpy and scipy, though it runs on new ones. Install it so:
-``pip install --no-deps lingam autograd numdifftools progressbar2 psy pygam python-utils semopy``.
 """
 
 import random

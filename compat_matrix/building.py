@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 PINS = Path(__file__).with_name("environments")
-PYTHONS = {"oldest": "3.11", "older": "3.11", "previous": "3.12", "current": "3.13"}
+PYTHONS = {"oldest": "3.11", "older": "3.11", "old": "3.12", "previous": "3.13", "current": "3.14"}
 """Each environment's Python, from the oldest libraries to the newest."""
 
 

@@ -92,10 +92,13 @@ def _page(columns: dict[str, Column]) -> Iterator[str]:
             parts = [part[key] for part in parts]
         return ([key, *(part[key] for part in parts)] for key in parts[-1])
 
+    def headings(library: str) -> list[str]:
+        return [f"{column['versions'][library]} ({name})" for name, column in columns.items()]
+
     yield "## Environments"
     yield _table(["", *columns], across("versions"))
     for library in columns["current"]["calls"]:
-        names = [f"{column['versions'][library]} ({name})" for name, column in columns.items()]
+        names = headings(library)
         lines = list(zip(*(each["calls"][library] for each in columns.values()), strict=True))
         yield f"## {library}"
         yield _table(
@@ -118,7 +121,7 @@ def _page(columns: dict[str, Column]) -> Iterator[str]:
     yield "## The DoWhy drop-in"
     versions = {column["versions"]["dowhy"]: column["drop-in"] for column in columns.values()}
     steps = ([cell.partition(":")[0] for cell in line] for line in across("drop-in"))
-    yield _table(["", *versions], steps)
+    yield _table(["", *headings("dowhy")], steps)
     for version, outcomes in versions.items():
         for failure in sorted(set(outcomes.values()) - {"works"}):
             yield f"With DoWhy {version} it {failure}"

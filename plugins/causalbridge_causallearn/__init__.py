@@ -21,7 +21,7 @@ def __getattr__(name: str) -> Any:
     try:
         module = import_module(f"{__name__}.dropin.{'lingam' if 'LiNGAM' in name else name}")
     except ModuleNotFoundError as error:
-        error.add_note("The drop-in needs causal-learn: pip install 'causalbridge[causal-learn]'")
+        error.add_note("The drop-in needs causal-learn: pip install causal-learn")
         raise
     return getattr(module, name)
 

@@ -22,7 +22,7 @@ def __getattr__(name: str) -> Any:
     try:
         from causalbridge_dowhy import dropin
     except ModuleNotFoundError as error:
-        error.add_note("The drop-in needs DoWhy. Install it: pip install 'causalbridge[dowhy]'")
+        error.add_note("The drop-in needs DoWhy. `causalbridge doctor` says how to install it.")
         raise
     return getattr(dropin, name)
 

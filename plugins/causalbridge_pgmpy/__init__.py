@@ -20,7 +20,7 @@ def __getattr__(name: str) -> Any:
     try:
         return getattr(import_module(f"{__name__}.dropin.{module}"), name)
     except ModuleNotFoundError as error:
-        error.add_note("The drop-in needs pgmpy. Install it: pip install 'causalbridge[pgmpy]'")
+        error.add_note("The drop-in needs pgmpy. `causalbridge doctor` says how to install it.")
         raise
 
 

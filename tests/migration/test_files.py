@@ -54,7 +54,7 @@ def test_new_lines_end_as_the_files_do(tmp_path):
         ("a.py", f"# coding: nonesuch\n{OLD}".encode(), "unknown encoding"),
         ("a.py", f"{OLD}\0".encode(), "null bytes"),
         ("a.py", f"{OLD}x = {'1 + ' * 2000}1".encode(), "nested too deeply"),
-        ("a.py", f"{OLD}# {'long ' * 500_000}".encode(), "over 2 MB"),
+        ("a.py", f"{OLD}# {'long ' * 500_000}".encode(), "over 2 mb"),
         ("a.ipynb", b'{"cells": [{"source": ["import pgmpy"', "cannot be read"),
         ("a.ipynb", b'{"worksheets": ["import pgmpy"]}', "not a notebook"),
     ],
@@ -66,7 +66,7 @@ def test_a_bad_file_is_skipped_by_name(name, data, cause, tmp_path, capsys):
     assert main(["migrate", str(tmp_path), "--write"]) == 0
     (line,) = [line for line in capsys.readouterr().out.splitlines() if line.startswith("Skipped")]
     assert name in line
-    assert cause in line
+    assert cause in line.lower()
     assert (tmp_path / name).read_bytes() == data
     assert (tmp_path / "good.py").read_bytes() == renamed(OLD.encode())
 

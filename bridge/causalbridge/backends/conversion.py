@@ -127,7 +127,8 @@ def convert(obj: Any, to: str, *, allow_loss: bool = False) -> Any:
         module = import_module(converter.graphs)
         theirs = module.to_library(ours)
     except ModuleNotFoundError as error:
-        raise BackendError(f"{error.name} is not installed. Install it: pip install {to}") from None
+        mend = "`causalbridge doctor` says how to install it."
+        raise BackendError(f"{error.name} is not installed. {mend}") from None
     if not allow_loss:
         require_lossless(ours, module.from_library(theirs), to)
     return theirs

@@ -20,8 +20,10 @@ def main() -> None:
     setup = json.loads(Path(sys.argv[1]).read_bytes())
     # It is never closed, as the program's threads and exit handlers may call the libraries too.
     Recorder(wire.decode(setup["backends"])).journals.append(Journal(Path(setup["journal"])))
-    sys.modules["__main__"] = ModuleType("__main__")
-    vars(sys.modules["__main__"]).update(__builtins__=builtins, __annotations__={})
+    # A script starts with `__annotations__` before Python 3.14, and `__cached__` before 3.15.
+    blanks = {"__builtins__": builtins, "__annotations__": {}, "__cached__": None}
+    ours, sys.modules["__main__"] = vars(sys.modules["__main__"]), ModuleType("__main__")
+    vars(sys.modules["__main__"]).update({name: blanks[name] for name in blanks if name in ours})
     sys.argv = [setup["program"], *sys.argv[2:]]
     if setup["sources"]:
         sys.meta_path.insert(0, _Substitutes(setup["sources"]))
@@ -51,7 +53,7 @@ def _run(program: str, sources: Mapping[str, str]) -> None:
         sys.path.insert(0, "")
         run_notebook(source, file, names)
     else:
-        names.update(__file__=file, __cached__=None, __loader__=SourceFileLoader("__main__", file))
+        names.update(__file__=file, __loader__=SourceFileLoader("__main__", file))
         exec(compile(source, file, "exec", dont_inherit=True), names)
 
 

@@ -199,7 +199,7 @@ class Skeleton:
         for size in range(len(self.names) - 1):
             self._degrees = self.adjacent.sum(axis=1)
             # A target is no part of its own set, unless the knowledge took it out of the pool.
-            most = self._degrees.max() - (self.apart is None)
+            most = int(self._degrees.max()) - (self.apart is None)
             if size > (most if self.depth is None else min(most, self.depth)):
                 return
             yield size

@@ -59,7 +59,7 @@ class Contrast:
         if self.target == "average":
             return sample.weights
         weights: Array = sample.weights * self.arms(sample)[self.target == "controls"]
-        return weights / weights.mean()  # type: ignore[no-any-return]
+        return weights / weights.mean()
 
     def shown(self, sample: Sample, side: int) -> dict[Name, Any]:
         """The treated (0) or control (1) values, as the user's table has them."""

@@ -47,8 +47,8 @@ def completeness_weights(sample: Sample, complete: Array, whole: list[Name]) -> 
     if not chdtrc(max(matrix.width - 1, 1), 2 * gain) < 0.001:
         return None
     weights: Array = 1 / np.maximum(chance[complete], 0.02 * event.mean())
-    return weights / weights.mean()  # type: ignore[no-any-return]
+    return weights / weights.mean()
 
 
-def _log_likelihood(event: Array, chance: Array) -> float:
+def _log_likelihood(event: Array, chance: Array | float) -> float:
     return float(np.sum(xlogy(event, chance) + xlogy(1 - event, 1 - chance)))

@@ -189,4 +189,4 @@ def _levels(values: Array) -> Array | None:
         found = found[~np.isnan(found)]
         if len(found) > (MAX_LEVELS if (found == np.round(found)).all() else FEW_LEVELS):
             return None
-    return np.sort(found)
+    return np.sort(np.asarray(found))

@@ -129,7 +129,7 @@ class Matrix:
 
     def moments(self, values: Array) -> Array:
         """The transpose of the matrix, times `values`."""
-        return np.sum([block.T @ values[rows] for rows, block in self.blocks()], axis=0)  # type: ignore[no-any-return]
+        return np.sum([block.T @ values[rows] for rows, block in self.blocks()], axis=0)
 
     def _with_groups(self, dense: Array, rows: slice) -> Any:
         from scipy import sparse
