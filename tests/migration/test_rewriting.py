@@ -69,6 +69,16 @@ EDITS = {
         -Net().fit(data, n_jobs=2)
         +Net().fit(data, estimator=pgmpy_DiscreteMLE(n_jobs=2))
     """,
+    "an optional parameter": """
+         from pgmpy.models import DiscreteBayesianNetwork as Net
+        +from pgmpy.parameter_estimator import DiscreteMLE
+         def train(one: Net | None, other: Optional[Net], mixed: Net | Forest):
+        -    one.fit(data, n_jobs=2)
+        +    one.fit(data, estimator=DiscreteMLE(n_jobs=2))
+        -    other.fit(data, n_jobs=2)
+        +    other.fit(data, estimator=DiscreteMLE(n_jobs=2))
+             mixed.fit(data, n_jobs=2)
+    """,
     "shadowing": """
         -from pgmpy.models import BayesianModel
         +from pgmpy.models import DiscreteBayesianNetwork as BayesianModel
@@ -184,6 +194,44 @@ def sides(edit):
 def test_edits(name, migrate):
     old, new = sides(EDITS[name])
     assert migrate(old, to="next")[0] == new
+
+
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="the syntax is Python 3.15's")
+def test_lazy_imports_stay_lazy_and_unpacking_has_its_own_scope(migrate):
+    old, new = sides("""
+        -lazy from pgmpy.models import BayesianModel
+        +lazy from pgmpy.models import DiscreteBayesianNetwork
+        -lazy from dowhy import CausalModel, gcm
+        +lazy from causalbridge_dowhy import CausalModel
+        +lazy from dowhy import gcm
+         lazy import pgmpy.models as models
+        +lazy from pgmpy.parameter_estimator import DiscreteMLE
+        -model, other = BayesianModel(), models.MarkovModel()
+        +model, other = DiscreteBayesianNetwork(), models.DiscreteMarkovNetwork()
+        -net = BayesianModel()
+        +net = DiscreteBayesianNetwork()
+         scores = {**net.fit(data, n_jobs=2) for net in forests}
+        -net.fit(data, n_jobs=2)
+        +net.fit(data, estimator=DiscreteMLE(n_jobs=2))
+    """)
+    assert migrate(old, to="bridge")[0] == new
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="the syntax is Python 3.14's")
+def test_valid_code_that_libcst_refuses_costs_no_other_file(tmp_path):
+    old = "from pgmpy.models import BayesianModel\n"
+    (tmp_path / "joined.py").write_text(old + 't"a" t"b"')
+    (tmp_path / "single.py").write_text(old + 't"{BayesianModel()}"')
+    migration = cb.migrate(tmp_path)
+    assert migration.changed[-1].new.endswith(b't"{DiscreteBayesianNetwork()}"')
+    assert len(migration.changed) + len(migration.skipped) == 2
+
+
+def test_a_name_is_kept_for_a_file_that_does_not_parse(tmp_path):
+    (tmp_path / "models.py").write_text("from pgmpy.models import BayesianModel\n")
+    (tmp_path / "main.py").write_text("from models import BayesianModel\nsyntax of next year")
+    (changed,) = cb.migrate(tmp_path).changed
+    assert changed.new.endswith(b"as BayesianModel\n")
 
 
 def test_to_bridge(migrate):

@@ -14,7 +14,7 @@ LABELS = "attr", "keyword"
 """The fields in which a name is no variable."""
 _BINDERS = "target", "name", "rest"
 _DEFINITIONS = cst.FunctionDef, cst.ClassDef, cst.Param
-_COMPREHENSIONS = cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp
+_COMPREHENSIONS = cst.ListComp, cst.SetComp, cst.DictComp, cst.StarredDictComp, cst.GeneratorExp
 _SCOPES = cst.FunctionDef, cst.Lambda, cst.ClassDef
 _UNPACKINGS = cst.Tuple, cst.List, cst.Element, cst.StarredElement
 

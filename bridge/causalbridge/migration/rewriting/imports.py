@@ -9,7 +9,7 @@ import libcst as cst
 
 from causalbridge.migration.rewriting.installed import offers
 from causalbridge.migration.rewriting.meanings import Meanings
-from causalbridge.migration.rewriting.tree import Import, imported, source
+from causalbridge.migration.rewriting.tree import Import, ImportFrom, imported, is_lazy, source
 
 Wanted = tuple[str, str]
 """A path, and its local name."""
@@ -46,7 +46,7 @@ class Imports:
 
     def destination(self, statement: Import, path: str) -> str:
         # An import under `except` is there for other versions.
-        if isinstance(statement, cst.Import) or self.flow.around(statement, cst.ExceptHandler):
+        if not isinstance(statement, ImportFrom) or self.flow.around(statement, cst.ExceptHandler):
             return path
         canonical = self.meanings.book.canonical(path)
         return path if (new := self.target(canonical)) == canonical else new
@@ -81,7 +81,7 @@ class Imports:
             each
             for each in earlier
             if any(bound.rpartition(".")[0] == module for bound, _ in self._binds(each))
-            and isinstance(each, cst.ImportFrom)
+            and isinstance(each, ImportFrom)
         ]
         if namesakes:
             self._joined[namesakes[0]].add(wanted)
@@ -101,8 +101,8 @@ class Imports:
             if not self._is_spent(statement, used):
                 yield statement
             return
-        book = self.meanings.book
-        home = source(statement) if isinstance(statement, cst.ImportFrom) else ""
+        book, lazy = self.meanings.book, is_lazy(statement)
+        home = source(statement) if isinstance(statement, ImportFrom) else ""
         groups: dict[str, dict[Wanted, cst.ImportAlias]] = defaultdict(dict)
         for (alias, old, path), (new, local) in zip(
             imported(statement), self._binds(statement), strict=True
@@ -123,11 +123,11 @@ class Imports:
                 groups[module].setdefault((name, local), _alias(name, local))
         if home not in groups and home in self._spelt_out and home.partition(".")[0] in used:
             # The old statement also loaded the module for `package.module.name`.
-            yield cst.Import([cst.ImportAlias(_dotted(home))])
+            yield (cst.LazyImport if lazy else cst.Import)([cst.ImportAlias(_dotted(home))])
         keeper = home if home in groups else next(iter(groups), None)
         for module, aliases in groups.items():
             if module != keeper:
-                yield _from(module, list(aliases))
+                yield _from(module, list(aliases), lazy)
                 continue
             *first, last = aliases.values()
             if len(aliases) != len(statement.names) or len(groups) > 1:
@@ -153,17 +153,19 @@ class Imports:
         return moved
 
 
-def additions(wanted: Collection[Wanted], used: Collection[str]) -> list[Import]:
+def additions(
+    wanted: Collection[Wanted], used: Collection[str], lazy: bool = False
+) -> list[Import]:
     modules: dict[str, list[Wanted]] = defaultdict(list)
     for path, local in sorted(wanted):
         if local in used:
             module, _, name = path.rpartition(".")
             modules[module].append((name, local))
-    return [_from(module, names) for module, names in modules.items()]
+    return [_from(module, names, lazy) for module, names in modules.items()]
 
 
 def _modules(statement: Import) -> str:
-    if isinstance(statement, cst.ImportFrom):
+    if isinstance(statement, ImportFrom):
         return source(statement)
     return " ".join(alias.evaluated_name for alias in statement.names)
 
@@ -181,8 +183,9 @@ def _alias(name: str, local: str) -> cst.ImportAlias:
     return cst.ImportAlias(cst.Name(name), None if name == local else cst.AsName(cst.Name(local)))
 
 
-def _from(module: str, names: Sequence[Wanted]) -> cst.ImportFrom:
-    return cst.ImportFrom(_dotted(module), [_alias(*each) for each in names])
+def _from(module: str, names: Sequence[Wanted], lazy: bool) -> ImportFrom:
+    kind = cst.LazyImportFrom if lazy else cst.ImportFrom
+    return kind(_dotted(module), [_alias(*each) for each in names])
 
 
 def _dotted(path: str) -> cst.Name | cst.Attribute:

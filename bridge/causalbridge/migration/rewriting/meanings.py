@@ -152,7 +152,7 @@ class Meanings:
         if kind := self._class_of_self(parameter.name):
             return self._instances(self.of(kind)) if self.of(kind) != _UNKNOWN else {FOREIGN}
         if parameter.annotation:
-            return self._instances(self.of(parameter.annotation.annotation))
+            return self._instances(self._types(parameter.annotation.annotation))
         name, found = function.name.value, set[Thing]()
         if self.shared(name) or self.flow.around(function, cst.ClassDef) or function.decorators:
             return _UNKNOWN
@@ -168,6 +168,17 @@ class Meanings:
             value = argument.value if argument else parameter.default
             found |= self.of(value) if value else _UNKNOWN
         return found or _UNKNOWN
+
+    def _types(self, annotation: cst.BaseExpression) -> Things:
+        match annotation:
+            case cst.BinaryOperation(left=one, operator=cst.BitOr(), right=other):
+                return self._types(one) | self._types(other)
+            case cst.Subscript(
+                value=cst.Name(value="Optional") | cst.Attribute(attr=cst.Name(value="Optional")),
+                slice=[cst.SubscriptElement(slice=cst.Index(value=inner))],
+            ):
+                return self._types(inner)
+        return self.of(annotation)
 
     def _class_of_self(self, node: cst.CSTNode) -> cst.ClassDef | None:
         is_self = isinstance(node, cst.Name) and node.value == "self"

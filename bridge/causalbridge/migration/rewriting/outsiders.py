@@ -26,7 +26,7 @@ class Importers:
         for other in others:
             if other not in self._takings:
                 self._takings[other] = _takings(other, self._files[other], self._libraries)
-        return {name for other in others for name in self._takings[other].get(module, ())}
+        return {name for other in others for name in self._takings[other][module]}
 
     @cached_property
     def _by_word(self) -> dict[bytes, list[Path]]:
@@ -45,8 +45,8 @@ def _takings(file: Path, data: bytes, libraries: Collection[str]) -> dict[str, s
     """The names that `file` takes from each module, by the last part of the module's name."""
     try:
         nodes = list(ast.walk(parse(Notebook(data).code if file.suffix == ".ipynb" else data)))
-    except UNREADABLE:
-        return {}
+    except UNREADABLE:  # It may be sound in a later Python, and take anything.
+        return defaultdict(lambda: {"*"})
     taken, modules = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for node in nodes:
         if isinstance(node, ast.alias) and node.asname:

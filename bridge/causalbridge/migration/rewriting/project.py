@@ -17,7 +17,7 @@ from causalbridge.migration.rewriting.outsiders import Importers, named_in_text
 from causalbridge.migration.rewriting.rewriter import rewrite
 from causalbridge.migration.rewriting.rulebook import Rulebook
 from causalbridge.migration.rewriting.rules import Rules
-from causalbridge.migration.rewriting.sources import UNREADABLE, Notebook, Script
+from causalbridge.migration.rewriting.sources import BEYOND_LIBCST, UNREADABLE, Notebook, Script
 
 MAX_CODE = 2_000_000
 
@@ -160,6 +160,8 @@ def _cause(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         where = f" at line {error.lineno}" if error.lineno else ""
         return f"it has a syntax error{where} ({error.msg}). Mend that first"
+    if isinstance(error, BEYOND_LIBCST):
+        return f"LibCST cannot parse it ({str(error).splitlines()[0]}). Update it by hand"
     if isinstance(error, RecursionError | MemoryError):
         return "it is nested too deeply. Split its longest expression"
     return f"it cannot be read ({str(error).splitlines()[0]}). Mend that first"

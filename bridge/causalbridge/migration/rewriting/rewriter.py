@@ -1,6 +1,7 @@
 """Rewrite one module's code, and list what is left for its author."""
 
 from collections.abc import Iterator
+from typing import get_args
 
 import libcst as cst
 
@@ -11,7 +12,7 @@ from causalbridge.migration.rewriting.meanings import Meanings
 from causalbridge.migration.rewriting.rules import Succession
 from causalbridge.migration.rewriting.site import Era
 from causalbridge.migration.rewriting.statements import Statements
-from causalbridge.migration.rewriting.tree import Import, imported, source, walk
+from causalbridge.migration.rewriting.tree import Import, ImportFrom, imported, source, walk
 
 Remark = tuple[cst.CSTNode, str]
 Uses = list[tuple[cst.CSTNode, str]]
@@ -51,14 +52,7 @@ def rewrite(meanings: Meanings) -> tuple[str, list[tuple[int, str]]]:
 def _uses(meanings: Meanings) -> Uses:
     """Each import and expression that may be a library's, with the path."""
     flow, found = meanings.flow, Uses()
-    kinds: tuple[type[cst.CSTNode], ...] = (
-        cst.Name,
-        cst.Attribute,
-        cst.Call,
-        cst.Import,
-        cst.ImportFrom,
-    )
-    for node in flow.every(*kinds):
+    for node in flow.every(cst.Name, cst.Attribute, cst.Call, *get_args(Import)):
         if isinstance(node, Import):
             paths = (meanings.book.canonical(path) for _, _, path in imported(node))
             found += [(node, path) for path in paths if meanings.is_library(path)]
@@ -113,7 +107,7 @@ def _missing(first: Expressions, uses: Uses, used: set[str]) -> Iterator[Remark]
     for statement in flow.imports:
         if not flow.around(statement, cst.ExceptHandler):
             for new in imports.rewritten(statement, used):
-                if isinstance(new, cst.Import):
+                if not isinstance(new, ImportFrom):
                     asked += [(statement, alias.evaluated_name) for alias in new.names]
                 else:
                     paths = [path for _, _, path in imported(new)] or [source(new)]

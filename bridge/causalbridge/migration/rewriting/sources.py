@@ -7,12 +7,14 @@ import tokenize
 from collections.abc import Sequence
 from typing import Any
 
-from libcst import ParserSyntaxError
+from libcst import CSTLogicError, ParserSyntaxError
 
 from causalbridge.errors import FormatError
 from causalbridge.migration.rewriting.installed import parse
 
-UNREADABLE = SyntaxError, ValueError, RecursionError, MemoryError, ParserSyntaxError
+BEYOND_LIBCST = ParserSyntaxError, CSTLogicError
+"""What it raises for sound code, such as two t-strings side by side."""
+UNREADABLE = SyntaxError, ValueError, RecursionError, MemoryError, *BEYOND_LIBCST
 _STAND_IN = "_causalbridge_masked_{}_"
 _BOUNDARY = "_causalbridge_cell_\n"
 _TIMED = re.compile(r"%(?:time|timeit|prun)(?:\s+-[nr]\s*\d+|\s+-[oq])*\s+(?=\w)")

@@ -7,7 +7,7 @@ from typing import Any
 import libcst as cst
 
 from causalbridge.migration.rewriting.imports import Imports, additions
-from causalbridge.migration.rewriting.tree import Import
+from causalbridge.migration.rewriting.tree import Import, is_lazy
 
 
 def comments(*nodes: cst.CSTNode) -> Counter[str]:
@@ -60,8 +60,9 @@ class Statements(cst.CSTTransformer):
                 if lines != [bare]:
                     lost = comments(bare) - comments(*lines)
                     pending += [cst.EmptyLine(comment=cst.Comment(c)) for c in lost.elements()]
+            lazy = has_import and any(map(is_lazy, old.children))
             before, after = (
-                [cst.SimpleStatementLine([each]) for each in additions(wanted[origin], self.used)]
+                [cst.SimpleStatementLine([n]) for n in additions(wanted[origin], self.used, lazy)]
                 for wanted in (self.imports.before, self.imports.after)
             )
             for line in (*before, *lines, *after):

@@ -6,14 +6,15 @@ LibCST's visitors rebuild every node that they pass, white space included, so we
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from functools import cache, cached_property
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 import libcst as cst
 from libcst import metadata
 from libcst.helpers import get_full_name_for_node
 
 N = TypeVar("N", bound=cst.CSTNode)
-Import = cst.Import | cst.ImportFrom
+ImportFrom = cst.ImportFrom | cst.LazyImportFrom
+Import = cst.Import | cst.LazyImport | ImportFrom
 _BLOCKS = cst.Module, cst.IndentedBlock
 _LAYOUT = "whitespace", "lines", "header", "footer", "comma", "lpar", "rpar", "bracket", "dot"
 _LAST = "body", "handlers", "orelse", "finalbody"
@@ -45,16 +46,20 @@ def imported(statement: Import) -> Iterator[tuple[cst.ImportAlias, str, str]]:
     """Each name that `statement` imports, with the local name and the path that it binds."""
     for alias in () if isinstance(statement.names, cst.ImportStar) else statement.names:
         name, local = alias.evaluated_name, alias.evaluated_alias
-        if isinstance(statement, cst.ImportFrom):
+        if isinstance(statement, ImportFrom):
             yield alias, local or name, f"{source(statement)}.{name}"
         else:
             top = name.partition(".")[0]
             yield alias, local or top, name if local else top
 
 
-def source(statement: cst.ImportFrom) -> str:
+def source(statement: ImportFrom) -> str:
     module = statement.module and get_full_name_for_node(statement.module)
     return "." * len(statement.relative) + (module or "")
+
+
+def is_lazy(statement: cst.CSTNode) -> bool:
+    return isinstance(statement, cst.LazyImport | cst.LazyImportFrom)
 
 
 class Tree:
@@ -76,7 +81,7 @@ class Tree:
 
     @cached_property
     def imports(self) -> list[Import]:
-        return [*self.every(cst.Import, cst.ImportFrom)]  # type: ignore[list-item]
+        return self.every(*get_args(Import))
 
     @cached_property
     def _wrapper(self) -> metadata.MetadataWrapper:
