@@ -354,3 +354,12 @@ def test_selection_that_would_bias_is_refused(causes, options):
 def test_a_check_of_a_graph_with_selection_uses_rows_of_the_whole_population():
     rows = cb.crosscheck(_selected_by("Y")[0], "estimate", x="X", y="Y", backends=[]).rows
     assert [row.verdict for row in rows] == ["right"]
+
+
+def test_chance_gaps_are_not_blamed_on_one_of_many_other_causes():
+    rng = np.random.default_rng(0)
+    causes, x = rng.normal(size=(200, 500)), rng.integers(2, size=500)
+    y = np.where(rng.random(500) < 0.2, np.nan, x + causes.mean(axis=0))
+    data = {f"W{k}": cause for k, cause in enumerate(causes)} | {"X": x, "Y": y}
+    graph = [(name, "Y") for name in data if name != "Y"]
+    assert not cb.estimate(graph, data, "X", "Y", adjust=[]).diagnostics.reweighted

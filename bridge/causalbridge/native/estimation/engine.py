@@ -127,7 +127,7 @@ def _usable_rows(
     rows = Diagnostics(count, len(sample) - count, missing)
     if not missing:
         return sample, table.index, rows
-    wider = with_bystanders(sample, table, estimand)
+    wider = with_bystanders(sample, complete, table, estimand)
     weights = completeness_weights(wider, complete, [n for n in wider.columns if n not in missing])
     sample = sample.take(complete).with_levels_in_use()
     if weights is not None and options.method in ("linear", "2sls", "matching"):

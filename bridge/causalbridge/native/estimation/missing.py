@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -17,23 +18,43 @@ from causalbridge.native.estimation.sample import Array, Sample, encode
 from causalbridge.native.estimation.selection import PENALTY, select_design
 from causalbridge.native.estimation.terms import Matrix
 
+_MOST_BYSTANDERS = 50
 
-def with_bystanders(sample: Sample, table: pd.DataFrame, estimand: Estimand) -> Sample:
-    """`sample` with the outcome's other causes and effects, which may decide what is missing."""
+
+def with_bystanders(
+    sample: Sample, complete: Array, table: pd.DataFrame, estimand: Estimand
+) -> Sample:
+    """`sample` with those other causes and effects of the outcome that go with the gaps."""
     if (graph := estimand.graph) is None:
         return sample
     related = (graph.ancestors(estimand.y) | graph.descendants(estimand.y)) - graph.latents
-    for name in ordered(related.difference(sample.columns)):
+    names, telling = ordered(related.difference(sample.columns)), []
+    for name in names:
         with suppress(DataError, LimitError):  # The estimate does not need it, so it may be unfit.
             more = encode(select_columns(table, [name]))
             if np.isfinite(more[name]).all():
-                sample = Sample(
-                    {**sample.columns, **more.columns},
-                    sample.weights,
-                    {**sample.levels, **more.levels},
-                    {**sample.labels, **more.labels},
-                )
+                p_value = _unrelated(more, name, complete)
+                telling += [(p_value, more)] * (p_value < 0.05 / len(names))
+    for _, more in sorted(telling, key=itemgetter(0))[:_MOST_BYSTANDERS]:
+        sample = Sample(
+            {**sample.columns, **more.columns},
+            sample.weights,
+            {**sample.levels, **more.levels},
+            {**sample.labels, **more.labels},
+        )
     return sample
+
+
+def _unrelated(sample: Sample, name: Name, complete: Array) -> float:
+    """The p-value for one share of complete rows in each category, or range, of a column."""
+    if sample.is_discrete(name):
+        cells = sample.codes(name)
+    else:
+        cuts = np.quantile(sample[name], [0.05, 0.25, 0.5, 0.75, 0.95])
+        cells = np.unique(cuts).searchsorted(sample[name])
+    sizes, excess = np.bincount(cells), np.bincount(cells, complete - complete.mean())
+    statistic = np.sum(excess**2 / np.maximum(sizes, 1)) / complete.var()
+    return float(chdtrc(max(np.count_nonzero(sizes) - 1, 1), statistic))
 
 
 def completeness_weights(sample: Sample, complete: Array, whole: list[Name]) -> Array | None:
