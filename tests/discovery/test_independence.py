@@ -106,6 +106,18 @@ def test_level_and_power(test, model):
     assert (p_values(0.8, 20) < 0.01).mean() >= 0.9
 
 
+@pytest.mark.parametrize("rows", [2000, 30_000])
+@pytest.mark.parametrize("colliders", ["sepset", "majority"])
+def test_continuous_causes_separate_two_categorical_effects(rows, colliders):
+    z, w, a, b = np.random.default_rng(0).normal(size=(4, rows))
+    grade = np.digitize(2 * z + w + a, [-1, 0, 1])
+    table = pd.DataFrame({"Z": z, "W": w, "A": grade, "B": 2 * z + w + b > 2})
+    truth = {(cause, "->", effect) for cause in "ZW" for effect in "AB"}
+    assert set(cb.discover(table, colliders=colliders).graph.edges) == truth
+    assert cb.independence_test(with_gaps(table * 1, 0.03), "A", "B", ["Z", "W"]).independent
+    assert not cb.independence_test(table.assign(B=z + a + b > 1), "A", "B", ["Z", "W"]).independent
+
+
 def test_the_kernel_test_finds_what_correlation_misses():
     a, b, c, d = np.random.default_rng(1).uniform(-2, 2, (4, 600))
     table = pd.DataFrame({"A": a, "B": b, "C": a**2 + 2 * np.cos(2 * b) + c / 2})

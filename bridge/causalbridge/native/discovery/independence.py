@@ -6,7 +6,8 @@ from numbers import Real
 from causalbridge.errors import QueryError
 from causalbridge.graph.core import Graph
 from causalbridge.native.discovery.dataset import Dataset
-from causalbridge.native.discovery.linear_tests import FisherZ, Mixed
+from causalbridge.native.discovery.linear_tests import FisherZ
+from causalbridge.native.discovery.mixed import Mixed
 from causalbridge.native.discovery.settings import CustomTest
 from causalbridge.native.discovery.testing import Outcome, Test
 from causalbridge.native.separation import d_separated

@@ -15,7 +15,7 @@ from causalbridge.native.discovery.testing import NOBODY, UNTESTED, Jobs, Outcom
 _TINY = 1e-13  # A smaller share of variance is rounding error.
 
 
-class Mixed(Test):
+class Linear(Test):
     """The degenerate Gaussian test (Andrews, Ramsey and Cooper 2019): a categorical column takes
     part as indicators. Wilks's lambda is judged by Rao's F, exact when one side is one number.
 
@@ -38,7 +38,10 @@ class Mixed(Test):
         return Outcome(float(p_value[0]), float(statistic[0]), dof, rows)
 
     def many(self, x: Integers, y: Integers, sets: Integers) -> Floats:
-        return self._judge(self._regressions.fit(np.minimum(x, y), np.maximum(x, y), sets))[0]
+        fit = self._regressions.fit(np.minimum(x, y), np.maximum(x, y), sets)
+        p_values = self._judge(fit)[0]
+        # Where the p-values underflow, the best set is still the one that leaves least dependence.
+        return np.where(abs(p_values) < 1e-300, 1e-300 / (1 + fit[4]), p_values)
 
     def _judge(self, fit: Floats) -> tuple[Floats, Floats]:
         from scipy.special import fdtrc
@@ -53,7 +56,7 @@ class Mixed(Test):
         return np.where((dof > 0) & (spare >= rank_y), p_values, UNTESTED), statistic
 
 
-class FisherZ(Mixed):
+class FisherZ(Linear):
     """Partial correlation. With no value missing, a search shares its work among the tests."""
 
     name = "fisher-z"
