@@ -222,6 +222,37 @@ def test_a_module_that_closes_descriptors_forks_and_moves(tmp_path):
     assert (b"3 right." if os.name == "posix" else b"1 right.") in under.stderr
 
 
+WORKERS = """
+import multiprocessing, sys
+from joblib import Parallel, delayed
+from causallearn.graph.Dag import Dag
+from causallearn.graph.GraphNode import GraphNode
+
+a, b = GraphNode("a"), GraphNode("b")
+dag = Dag([a, b])
+dag.is_dseparated_from(a, b, [])  # heard
+
+def ask(given):
+    return dag.is_dseparated_from(a, b, given)  # heard
+
+if __name__ == "__main__":
+    if sys.argv[1] == "joblib":
+        print(Parallel(2)([delayed(ask)([]), delayed(dag.is_dseparated_from)(a, b, [])]))  # joblib
+    else:
+        with multiprocessing.get_context(sys.argv[1]).Pool(1) as pool:  # pool
+            print(pool.apply(ask, [[]]), pool.apply(dag.is_dseparated_from, [a, b, []]))
+"""
+
+
+@pytest.mark.parametrize("kind", ["spawn", "joblib", *["forkserver"] * (os.name == "posix")])
+def test_workers_are_heard_however_they_start(tmp_path, kind):
+    (tmp_path / "main.py").write_text(WORKERS)
+    report = cb.audit_program(tmp_path / "main.py", [kind])
+    marks = "# heard", "# joblib" if kind == "joblib" else "# pool"
+    lines = [n for n, line in enumerate(WORKERS.split("\n"), 1) if line.endswith(marks)]
+    assert (sorted(row.extra["line"] for row in report), report.status) == (lines, 0)
+
+
 def test_the_magics_on_which_a_notebook_depends(tmp_path):
     (tmp_path / "inner").mkdir()
     (tmp_path / "inner/helper.py").write_text("import sys\ngiven = sys.argv[1]")

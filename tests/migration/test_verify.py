@@ -114,3 +114,22 @@ def test_a_notebook(tmp_path):
     (path := tmp_path / "study.ipynb").write_text(json.dumps(notebook))
     (run,) = cb.migrate(path, to="bridge", verify=sys.executable).verifications
     assert ([pair.outcome for pair in run.pairs], run.passed) == (["same"], True)
+
+
+def test_a_worker_runs_the_rewritten_script(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("go.py").write_text("""
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_all_start_methods, get_context
+from causallearn.search.ConstraintBased.PC import pc
+
+def work():
+    with open("seen", "a") as seen:
+        print(pc.__module__.split(".")[0], __file__.endswith("go.py"), file=seen)
+
+if __name__ == "__main__":
+    method = "forkserver" if "forkserver" in get_all_start_methods() else "spawn"
+    ProcessPoolExecutor(1, get_context(method)).submit(work).result()
+""")
+    assert main(["migrate", "go.py", "--to", "bridge", "--verify", "--python", sys.executable]) == 0
+    assert Path("seen").read_text() == "causalbridge_causallearn True\ncausallearn True\n"

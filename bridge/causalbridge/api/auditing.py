@@ -26,7 +26,6 @@ def audit() -> Iterator[Audit]:
     report = Audit()
     with tempfile.TemporaryDirectory() as folder:
         journal = Path(folder, "journal")
-        journal.touch()
         try:
             with recording(registry().backends.values(), journal):
                 yield report

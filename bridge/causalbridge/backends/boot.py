@@ -38,16 +38,16 @@ class Borrower(Distribution):
         raise NotImplementedError
 
 
-def main() -> None:
-    setup = json.loads(sys.argv.pop(1))
+def load(setup: dict[str, Any]) -> Any:
+    """The function that `setup` names."""
     sys.path = setup["path"] or sys.path
     # In the host's own environment it is a last resort, for a host that itself was borrowed.
     place = len(sys.meta_path) if setup["path"] else 0
     sys.meta_path.insert(place, Borrower(setup["borrow"], setup["plugins"]))
     if not find_spec("numba"):
         os.environ["CAUSALBRIDGE_JIT"] = "never"
-    sys.exit(pkgutil.resolve_name(setup["entry"])())
+    return pkgutil.resolve_name(setup["entry"])
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(load(json.loads(sys.argv.pop(1)))())

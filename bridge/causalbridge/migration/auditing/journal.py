@@ -32,7 +32,7 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self.sizes = Counter[Site]()
-        self._path = path
+        self.path = path
         self._subjects: dict[tuple[Site, str], int] = {}
 
     def write(self, site: Site, subject: str, claims: str) -> None:
@@ -41,7 +41,7 @@ class Journal:
         known = self._subjects.get((site, writer)) == hash(subject)
         line = f"{_spelt(site)}\t{writer}\t{'' if known else subject}\t{claims}\n".encode()
         # A descriptor that stayed open could be closed by the program, and reused for its own file.
-        with suppress(OSError), self._path.open("ab", buffering=0) as file:
+        with suppress(OSError), self.path.open("ab", buffering=0) as file:
             file.write(line)
             self._subjects[site, writer] = hash(subject)
         self.sizes[site] += len(line)

@@ -16,6 +16,7 @@ from typing import Any
 from causalbridge.backends import interpreters, wire
 from causalbridge.backends.registry import registry
 from causalbridge.errors import FormatError
+from causalbridge.migration.auditing.children import booting
 from causalbridge.migration.auditing.journal import whole_lines
 from causalbridge.queries.base import query_types
 from causalbridge.signals import on_interruption
@@ -85,8 +86,9 @@ class Launch:
         setup = {
             **self._program,
             "sources": sources,
-            "journal": str(folder / "journal"),
+            "journals": [str(folder / "journal")],
             "backends": wire.encode(backends),
+            "boot": booting(),
         }
         Path(folder, "setup").write_text(json.dumps(setup))
         return str(folder / "setup")

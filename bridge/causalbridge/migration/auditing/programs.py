@@ -8,25 +8,34 @@ import sys
 from collections.abc import Mapping, Sequence
 from importlib.abc import SourceLoader
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from causalbridge.backends import wire
+from causalbridge.migration.auditing.children import MAIN
 from causalbridge.migration.auditing.journal import Journal
 from causalbridge.migration.auditing.recording import Recorder
 
 
+def listen(setup: dict[str, Any]) -> None:
+    """Start to record, in the program's process or in a worker of its."""
+    # It is never closed, as the program's threads and exit handlers may call the libraries too.
+    recorder = Recorder(wire.decode(setup["backends"]), setup)
+    recorder.journals += [Journal(Path(each)) for each in setup["journals"]]
+    if setup["sources"]:
+        sys.meta_path.insert(0, _Substitutes(setup["sources"], setup.get("script")))
+
+
 def main() -> None:
     setup = json.loads(Path(sys.argv[1]).read_bytes())
-    # It is never closed, as the program's threads and exit handlers may call the libraries too.
-    Recorder(wire.decode(setup["backends"])).journals.append(Journal(Path(setup["journal"])))
+    listen(setup)
     # A script starts with `__annotations__` before Python 3.14, and `__cached__` before 3.15.
     blanks = {"__builtins__": builtins, "__annotations__": {}, "__cached__": None}
     ours, sys.modules["__main__"] = vars(sys.modules["__main__"]), ModuleType("__main__")
     vars(sys.modules["__main__"]).update({name: blanks[name] for name in blanks if name in ours})
     sys.argv = [setup["program"], *sys.argv[2:]]
-    if setup["sources"]:
-        sys.meta_path.insert(0, _Substitutes(setup["sources"]))
     try:
         if setup["as_module"]:
             sys.path.insert(0, str(Path.cwd()))
@@ -60,10 +69,13 @@ def _run(program: str, sources: Mapping[str, str]) -> None:
 class _Substitutes(SourceLoader):
     """Imports a module from its substitute, with no bytecode cached under the original's name."""
 
-    def __init__(self, sources: Mapping[str, str]) -> None:
-        self._sources, self._files = sources, dict[str, str]()
+    def __init__(self, sources: Mapping[str, str], script: str | None) -> None:
+        self._sources, self._script, self._files = sources, script, dict[str, str]()
 
     def find_spec(self, name: str, path: Sequence[str] | None, *_: object) -> ModuleSpec | None:
+        if name == MAIN and self._script:
+            self._files[name] = self._script
+            return spec_from_file_location(name, self._script, loader=self)
         spec = PathFinder.find_spec(name, path)
         if not (spec and spec.origin and os.path.realpath(spec.origin) in self._sources):
             return None

@@ -6,7 +6,7 @@ import re
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ from causalbridge.backends.descriptors import Backend, Unsupported
 from causalbridge.backends.registry import NATIVE
 from causalbridge.backends.watches import Watch, watches_of
 from causalbridge.errors import BridgeError
+from causalbridge.migration.auditing.children import MAIN, SPAWNERS, Bequest, booting, is_starting
 from causalbridge.migration.auditing.journal import MOST_BYTES, Journal, Site
 from causalbridge.migration.auditing.taps import AfterImport, defined_in, tap
 
@@ -40,10 +41,13 @@ class Recorder:
     current: "Recorder | None" = None
     """Audits that overlap share one set of taps."""
 
-    def __init__(self, backends: Iterable[Backend]) -> None:
+    def __init__(self, backends: Iterable[Backend], setup: Mapping[str, Any]) -> None:
+        """`setup` is handed on to the workers that the program starts."""
         Recorder.current = self
         self.journals: list[Journal] = []
-        self._unloaded = [backend for backend in backends if backend.watches]
+        self._setup = setup
+        self._backends = [backend for backend in backends if backend.watches]
+        self._unloaded = self._backends.copy()
         self._watches: dict[str, list[tuple[Backend, Watch]]] = defaultdict(list)
         self._finder = AfterImport(self._wants, self._tap)
         self._undoings: list[Callable[[], None]] = []
@@ -66,23 +70,53 @@ class Recorder:
             self._unloaded.remove(backend)
             for watch in watches_of(backend):
                 self._watches[watch.module].append((backend, watch))
-        return module in self._watches
+        return module in self._watches or module in SPAWNERS
 
     def _tap(self, module: ModuleType) -> None:
+        if module.__name__ in SPAWNERS and (prepare := defined_in(module, "get_preparation_data")):
+            self._undoings.append(tap(prepare, self._spawn))
         for backend, watch in self._watches.get(module.__name__, ()):
             if function := defined_in(module, watch.call):
                 listen = partial(self._listen, backend, watch, inspect.signature(function))
                 self._undoings.append(tap(function, listen))
 
+    def _spawn(self, *_: Any) -> "_Call":
+        libraries = [_packages(backend)[0] for backend in self._backends]
+        setup = {
+            **self._setup,
+            "backends": wire.encode(self._backends),
+            "journals": [str(journal.path) for journal in self.journals],
+            "started_at": self._caller(sys._getframe(1), libraries),
+        }
+        return _Spawning(setup)
+
+    def _caller(self, tapped: FrameType, libraries: Collection[str]) -> tuple[str, int] | None:
+        """The program's file and line; or `None` if the call comes from a library, or from us."""
+        frame = nearest = tapped.f_back
+        while frame:
+            module = str(frame.f_globals.get("__name__"))
+            package = module.partition(".")[0]
+            if package in libraries or package.startswith("causalbridge"):
+                return None
+            if module == "multiprocessing.process" and "started_at" in self._setup:
+                return self._setup["started_at"]  # type: ignore[no-any-return]
+            if package == "__main__" or not _is_installed(frame.f_code.co_filename):
+                break
+            frame = frame.f_back
+        frame = frame or nearest
+        return (frame.f_code.co_filename, frame.f_lineno) if frame else None
+
     def _listen(self, backend: Backend, watch: Watch, signature: Any, *given: Any) -> "_Call":
-        if getattr(_inside, "call", False):
+        if getattr(_inside, "call", False) or is_starting():
             return _Call()
+        if not any(journal.path.exists() for journal in self.journals):
+            return _Call()  # A worker has outlived its audit.
         library = _packages(backend)[0]
-        if (caller := _caller(sys._getframe(1), library)) is None:
+        if (caller := self._caller(sys._getframe(1), [library])) is None:
             return _Call()
         theirs = watch.module.startswith(library)
         who = (backend.name, _version(backend)) if theirs else (NATIVE, None)
-        site = Site(*who, watch.call, caller.f_code.co_filename, caller.f_lineno)
+        site = Site(*who, watch.call, *caller)
         return _RecordedCall(site, watch, partial(_arguments, signature, *given), self.journals)
 
 
@@ -96,6 +130,21 @@ class _Call:
     def __exit__(self, _: object, error: BaseException | None, at: TracebackType | None) -> None:
         if error and at:
             error.__traceback__ = at.tb_next
+
+
+@dataclass
+class _Spawning(_Call):
+    """Adds the audit to what a new worker is sent."""
+
+    setup: dict[str, Any]
+
+    def __exit__(self, _: object, error: BaseException | None, at: TracebackType | None) -> None:
+        super().__exit__(_, error, at)
+        for data in self.results:
+            if self.setup["sources"] and "init_main_from_path" in data:
+                self.setup["script"] = data.pop("init_main_from_path")
+                data["init_main_from_name"] = MAIN
+            data["causalbridge"] = Bequest(self.setup)
 
 
 @dataclass
@@ -137,19 +186,6 @@ class _RecordedCall(_Call):
         except StopIteration:
             return []
         return [[*map(_encoded, claim)] for claim in (first, *self._reading)]
-
-
-def _caller(tapped: FrameType, library: str) -> FrameType | None:
-    """The program's frame; or `None` if the call comes from the library itself, or from us."""
-    frame = nearest = tapped.f_back
-    while frame:
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        if package == library or package.startswith("causalbridge"):
-            return None
-        if package == "__main__" or not _is_installed(frame.f_code.co_filename):
-            return frame
-        frame = frame.f_back
-    return nearest
 
 
 def _is_installed(file: str) -> bool:
@@ -204,9 +240,10 @@ def _version(backend: Backend) -> str | None:
 @contextmanager
 def recording(backends: Iterable[Backend], path: Path) -> Iterator[None]:
     """Record into a file, and leave the libraries as they were."""
+    path.touch()
     journal = Journal(path)
     with _lock:
-        recorder = Recorder.current or Recorder(backends)
+        recorder = Recorder.current or Recorder(backends, {"boot": booting(), "sources": {}})
         recorder.journals = [*recorder.journals, journal]
     try:
         yield
