@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from causalbridge.errors import did_you_mean
 from causalbridge.formats.attributes import (
+    FLAGS,
     NODE_KEYS,
     ROLE_OF,
     UNQUOTABLE,
@@ -33,6 +34,7 @@ _LEXICON = lexicon(
 # In "A->B C->D" and "A -> B B [outcome]", the space can only part two statements.
 _AFTER_MARK = re.compile(r"(?<=[->@])|(?<=[->@] )")
 _NEW_STATEMENT = re.compile(r"[-<@]| ?\[")
+_CUT_NAME = re.compile(r"(#|//)[^\n]*?(?:->|<-|--|[→←↔])")  # As in "visit#1 -> Y".
 _RESERVED = r"^(?=(?:graph|node)\Z)"  # dagitty refuses these names, even in quotes.
 _SHORT = {
     "e": "exposure",
@@ -103,7 +105,10 @@ class _Reader(Statements):
             name = "o"
         else:
             start, bare = tokens.start, tokens.kind == "word"
-            name = self.name()
+            end, name = tokens.end, self.name()
+            if bare and (sign := _CUT_NAME.match(tokens.text, end)):
+                message = f"{sign[1]} may begin a comment or belong to the name."
+                raise tokens.error(f"{message} Put a space before it, or the name in quotes.", end)
             if self.kind and self.setting(name):
                 return ()
             if bare and not tokens.depth and (tokens.kind == "word" or tokens.value == "{"):
@@ -140,10 +145,16 @@ class _Reader(Statements):
 
     def flag(self, key: str) -> str:
         key = _SHORT.get(key, key)
-        if key not in self.keys and (near := get_close_matches(key[:40], ROLE_OF, 1, 0.75)):
-            message = f"{excerpt(key)} is not a role. Did you mean {near[0]!r}?"
-            raise self.tokens.error(message, self.tokens.previous_end - len(key))
-        return key
+        if key in self.keys:
+            return key
+        if near := get_close_matches(key[:40], ROLE_OF, 1, 0.75):
+            mend = f"Did you mean {near[0]!r}?"
+        elif self.kind:  # dagitty takes any word here.
+            return key
+        else:  # As in U [hidden], or X[t-1] -> Y[t].
+            mend = f"Choose from {', '.join(FLAGS.values())}, or quote a name that has brackets."
+        message = f"{excerpt(key)} is not a role. {mend}"
+        raise self.tokens.error(message, self.tokens.previous_end - len(key))
 
     def edge_mark(self, mark: str, attributes: Attributes) -> str:
         for key in attributes:
