@@ -178,3 +178,11 @@ def test_the_command(tmp_path, monkeypatch, capsys):
     assert [notice["line"] for notice in report["notices"]] == [7]  # An import came in above.
     assert main(["migrate", "b.py"]) == 2
     assert "no file or folder b.py" in capsys.readouterr().err
+
+
+def test_a_shell_line_that_is_continued_is_no_syntax_error(tmp_path):
+    cell = "if True:\n  !pip install a \\\n    'b>1' \\\n c\n" + OLD
+    file = tmp_path / "setup.ipynb"
+    file.write_text(json.dumps({"cells": [{"cell_type": "code", "source": cell}]}))
+    migration = cb.migrate(file)
+    assert (migration.files[0].new, migration.notices) == (renamed(file.read_bytes()), [])

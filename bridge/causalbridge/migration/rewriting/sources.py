@@ -85,6 +85,9 @@ class Notebook:
             if timed := _TIMED.match(text):
                 lines[at] = lines[at].replace(timed[0], self._mask(timed[0]) + ";", 1)
             elif _MAGIC.match(text):
+                while text.endswith("\\") and "".join(lines[at + 1 : at + 2]).strip():
+                    lines[at] = lines[at].replace(text, self._mask(text[:-1]) + ";\\", 1)
+                    at, text = at + 1, lines[at + 1].strip()
                 lines[at] = lines[at].replace(text, self._mask(text), 1)
             else:
                 self.unread.append(number)
