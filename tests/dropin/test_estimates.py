@@ -433,3 +433,21 @@ def test_selection_that_would_bias_is_refused(method):
     assert estimate("Z") == pytest.approx(1, abs=0.15)
     with pytest.raises(cb.DataError, match="selected on"):
         estimate("Y")
+
+
+def test_an_instrument_takes_the_options_of_dowhys_bootstrap():
+    z, u, noise = np.random.default_rng(0).normal(size=(3, 500))
+    data = pd.DataFrame({"Z": 1 * (z > 0), "X": 2 * (z > 0) + u})
+    data["Y"] = data.X + u + noise
+
+    def answers(kind):
+        model = kind(data, "X", "Y", instruments=["Z"])
+        estimate = model.estimate_effect(model.identify_effect(), "iv.instrumental_variable")
+        np.random.seed(0)  # DoWhy resamples with the global generator.
+        return (
+            *estimate.get_confidence_intervals(num_simulations=10),
+            estimate.get_standard_error(num_simulations=10, sample_size_fraction=0.8),
+            estimate.test_stat_significance(num_null_simulations=10)["p_value"][1],
+        )
+
+    assert answers(CausalModel) == approx(answers(dowhy.CausalModel))

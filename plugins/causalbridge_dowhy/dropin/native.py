@@ -92,13 +92,20 @@ class NativeEstimator(Estimator):
             target=target, confidence=confidence, diagnostics=first, **options,
         )  # fmt: skip
 
-    def _estimate_confidence_intervals(self, confidence_level: float, method: Any = None) -> Any:
+    def _estimate_confidence_intervals(
+        self, confidence_level: float, method: Any = None, **options: Any
+    ) -> Any:
+        _leave_to_bootstrap(options)
         return self._result(confidence_level).interval
 
-    def _estimate_std_error(self, method: Any = None) -> Any:
+    def _estimate_std_error(self, method: Any = None, **options: Any) -> Any:
+        _leave_to_bootstrap(options)
         return self._result(self.confidence_level).standard_error
 
-    def _test_significance(self, estimate_value: float, method: Any = None) -> dict[str, Any]:
+    def _test_significance(
+        self, estimate_value: float, method: Any = None, **options: Any
+    ) -> dict[str, Any]:
+        _leave_to_bootstrap(options)
         error = max(self._estimate_std_error(), 1e-300)
         return {"p_value": float(2 * ndtr(-abs(estimate_value) / error))}
 
@@ -126,14 +133,24 @@ class NoEffect(Estimator):
     def _estimate(self, data: pd.DataFrame) -> tuple[Any, dict[str, Any]]:
         return 0.0, {}
 
-    def _estimate_confidence_intervals(self, confidence_level: float, method: Any = None) -> Any:
+    def _estimate_confidence_intervals(
+        self, confidence_level: float, method: Any = None, **_: Any
+    ) -> Any:
         return 0.0, 0.0
 
-    def _estimate_std_error(self, method: Any = None) -> float:
+    def _estimate_std_error(self, method: Any = None, **_: Any) -> float:
         return 0.0
 
-    def _test_significance(self, estimate_value: float, method: Any = None) -> dict[str, Any]:
+    def _test_significance(
+        self, estimate_value: float, method: Any = None, **_: Any
+    ) -> dict[str, Any]:
         return {"p_value": 1.0}
+
+
+def _leave_to_bootstrap(options: dict[str, Any]) -> None:
+    """Options such as ``num_simulations`` ask for resampling, which DoWhy does on this signal."""
+    if options:
+        raise NotImplementedError
 
 
 def _one_unit(column: pd.Series) -> tuple[Any, Any]:
