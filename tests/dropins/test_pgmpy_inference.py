@@ -162,7 +162,9 @@ def test_the_effect_along_one_edge_is_pgmpys():
     model = dag("AX AY XY")
     data = linear_table(dict.fromkeys(model.edges, 0.5), "AXY", 300)
     mine, theirs = CausalInference(model), Library(model)
-    for table in data, data.round().astype(int), (data > 0).astype(int):
+    doses = data.assign(X=np.where(data.X > 0, 50, 10))
+    grades = data.assign(X=data.X.round().astype(int).astype("category"))
+    for table in data, data.round().astype(int), (data > 0).astype(int), doses, grades:
         expected = theirs.estimate_ate("X", "Y", table)
         assert mine.estimate_ate("X", "Y", table) == pytest.approx(expected)
     gaps = data.assign(Y=data.Y[1:])

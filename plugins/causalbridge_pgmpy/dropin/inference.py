@@ -152,10 +152,16 @@ class CausalInference(Library):
                 raise cb.DataError(
                     f"Values are missing in {gaps}. Fill them, or pass missing='drop'."
                 )
-            if adjust is None:
-                return cb.estimate(graph, used, X, Y, confidence=None, diagnostics=False).value
+            if numeric := np.asarray(used[X]).dtype.kind in "iuf":
+                used = used.astype({X: float})
             quiet: Any = {"confidence": None, "diagnostics": False}
-            return cb.estimate(None, used, X, Y, "linear", adjust=adjust, **quiet).value
+            if adjust is None:
+                found = cb.estimate(graph, used, X, Y, **quiet)
+            else:
+                found = cb.estimate(None, used, X, Y, "linear", adjust=adjust, **quiet)
+            if numeric and X in found.treatment_values:  # pgmpy's effect is that of one unit.
+                return float(found.value / (found.treatment_values[X] - found.control_values[X]))
+            return found.value
 
         return np.float64(np.mean([effect(adjust) for adjust in sets]))
 
