@@ -283,3 +283,9 @@ def test_the_readme_picture_shows_a_real_finding():
     assert ("pgmpy", True, "wrong") in {(row.backend, row.answer, row.verdict) for row in rows}
     saved = ElementTree.parse(ROOT / "docs" / "finding.svg").getroot()
     assert sorted(saved.itertext()) == sorted(ElementTree.fromstring(finding().svg).itertext())
+
+
+def test_the_legend_reads_an_undirected_edge_as_its_own_graph_does():
+    svg = cb.draw("A o-o B", against="A -- B").svg
+    assert "direction unknown" in svg and "selection" not in svg
+    assert "both affect selection" in cb.draw("A -> B", against="mag { A -- B }").svg

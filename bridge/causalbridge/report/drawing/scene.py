@@ -96,8 +96,13 @@ class Scene:
         if "confounded" in on_edges:
             marks.remove("<->")
         words = {mark: said for mark, said in _MARKS.items() if mark in marks}
-        if "--" in words and self.graph.kind in ("mag", "pag"):
-            words["--"] = "both affect selection"
+        if "--" in words:  # Each graph gives the mark its own meaning.
+            meanings = {
+                "both affect selection" if graph.kind in ("mag", "pag") else words["--"]
+                for graph in self._both
+                if any(mark == "--" for _, mark, _ in graph.edges)
+            }
+            words["--"] = ", or ".join(sorted(meanings))
         keys = [Key(said, Look(), mark) for mark, said in words.items()]
         for place, tag in enumerate(tag for tag in _TAGS if tag in on_nodes | on_edges):
             arrow: Mark = "<->" if tag == "confounded" else "--"
