@@ -451,3 +451,15 @@ def test_an_instrument_takes_the_options_of_dowhys_bootstrap():
         )
 
     assert answers(CausalModel) == approx(answers(dowhy.CausalModel))
+
+
+def test_matching_on_tied_rows_still_gives_dowhys_scores():
+    a, x, y = np.random.default_rng(0).integers(2, size=(3, 300))
+    data = pd.DataFrame({"A": a, "X": x | (a & y), "Y": y})
+
+    def scores(kind):
+        model = kind(data.copy(), "X", "Y", common_causes=["A"])
+        method = "backdoor.propensity_score_matching"
+        return model.estimate_effect(model.identify_effect(), method).propensity_scores.tolist()
+
+    assert scores(CausalModel) == approx(scores(dowhy.CausalModel))

@@ -144,6 +144,21 @@ class PropensityMatching(_Propensity, PropensityScoreMatchingEstimator):
     native_method = "matching"
 
 
+class TiedPropensityMatching(NativeEstimator):
+    """Native matching, whose estimate also has the `propensity_scores` that scripts plot."""
+
+    def _estimate(self, data: pd.DataFrame) -> tuple[Any, dict[str, Any]]:
+        value, more = super()._estimate(data)
+        estimand = self._target_estimand
+        if not self._is_refit and data[estimand.treatment_variable].nunique().tolist() == [2]:
+            rows = self._rows(data, estimand.get_adjustment_set())
+            scorer = PropensityMatching(estimand, **self._params).fit(rows)
+            if scorer.propensity_score_column not in (rows := scorer._recoded(rows)):
+                scorer.estimate_propensity_score_column(rows)
+            more["propensity_scores"] = rows[scorer.propensity_score_column]
+        return value, more
+
+
 class PropensityStratification(_Propensity, PropensityScoreStratificationEstimator):
     native_method = "stratification"
 

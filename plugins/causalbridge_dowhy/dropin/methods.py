@@ -92,7 +92,10 @@ def _choice(
         not covariates or ("matching" in name and _mostly_tied(data[covariates]))
     ):
         method = "matching" if covariates else "stratification"
-        return NativeEstimator, {"method": method, "need_conditional_estimates": False}
+        native = (
+            arms.TiedPropensityMatching if covariates and "propensity" in name else NativeEstimator
+        )
+        return native, {"method": method, "need_conditional_estimates": False}
     return _ADJUSTING[name], {}
 
 
