@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -108,6 +109,13 @@ def test_names_stay_text_in_the_notebook_and_the_terminal():
     assert "<script>" not in report._repr_html_()
     assert "&lt;script&gt;" in report._repr_html_()
     assert "\x1b" not in str(report)
+
+
+def test_a_name_outside_the_terminals_encoding_is_escaped(tmp_path):
+    (path := tmp_path / "g.txt").write_text("X -> 死亡; X <- Z -> Y", encoding="utf-8")
+    command = [sys.executable, "-m", "causalbridge", "convert", path, "--to", "dagitty"]
+    narrow = os.environ | {"PYTHONIOENCODING": "ascii:surrogateescape"}
+    assert rb"\u6b7b\u4ea1" in subprocess.check_output(command, env=narrow)
 
 
 def test_convert(run, tmp_path):
