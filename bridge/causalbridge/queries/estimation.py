@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from causalbridge.errors import NotIdentifiable, QueryError
 from causalbridge.graph.core import Graph
-from causalbridge.graph.names import Name, as_names
+from causalbridge.graph.names import Name, as_names, fresh_name
 from causalbridge.native.adjustment import adjustment_set, causal_nodes
 from causalbridge.queries.base import RIGHT, EffectQuery, Judgement, draw_effect, wrong
 
@@ -159,6 +159,8 @@ class EstimateQuery(EffectQuery[float]):
     @classmethod
     def draw(cls, graph: Graph, rng: Random) -> tuple[Graph, Self] | None:
         x, y = draw_effect(graph, rng) or ([], [])
+        if x and rng.random() < 0.2:  # By chance, few treatments have two instruments.
+            graph = graph.add([(fresh_name(name, set(graph.nodes)), x[0]) for name in "IJ"])
         asked = cls.battery(graph, tuple(x[:1]), tuple(y[-1:]))
         return next(((graph, query) for query in asked), None)
 
