@@ -16,7 +16,7 @@ from causalbridge.dropin import (
     anything,
 )
 
-TESTS = {
+TESTS: dict[str, tuple[type[FisherZ | StudentT | Yates | YatesGSquared], str]] = {
     "pearsonr": (StudentT, "Pearsonr"),
     "fisher_z": (FisherZ, "FisherZ"),
     "chi_square": (Yates, "ChiSquare"),
