@@ -41,8 +41,8 @@ def results() -> Iterator[Result]:
         script = Path(folder, "script.py")
         for name, text in SCRIPTS.items():
             script.write_text(text)
-            alone = wall_seconds([sys.executable, script])
-            audited = wall_seconds([sys.executable, "-m", "causalbridge", "audit", script])
+            audit = [sys.executable, "-m", "causalbridge", "audit", script]
+            audited, alone = wall_seconds(audit, [sys.executable, script])
             yield Result("audit", name, audited, "the script alone", alone, 1 / 1.2)
 
 

@@ -3,14 +3,12 @@
 import sys
 import tempfile
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 import causalbridge as cb
 from benchmarks.inputs import Inputs
 from benchmarks.timing import Result, wall_seconds
 
-GRAPHS = 4
 IMPORTS = "import pgmpy.inference, dowhy, causallearn.search.ConstraintBased.PC"
 
 
@@ -20,10 +18,10 @@ def hangs(graph: cb.Graph) -> bool:
 
 def results() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
-        drawn = (Inputs(15, "nodes", seed, Path(folder)) for seed in range(40))
-        for inputs in islice((each for each in drawn if not hangs(each.dag)), GRAPHS):
-            ours = wall_seconds([sys.executable, "-m", "causalbridge", "check", inputs.graph_file])
-            imports = wall_seconds([sys.executable, "-c", IMPORTS])
+        drawn = (Inputs(15, "nodes", seed, Path(folder)) for seed in range(20))
+        for inputs in (each for each in drawn if not hangs(each.dag)):
+            check = [sys.executable, "-m", "causalbridge", "check", inputs.graph_file]
+            ours, imports = wall_seconds(check, [sys.executable, "-c", IMPORTS])
             size = f"15 nodes, seed {inputs.seed}"
             yield Result("check", size, ours, "the imports", imports, 1 / 1.5)
 

@@ -61,11 +61,13 @@ def _repeat(call: Callable[[], object], seconds: float, at_least: int) -> list[f
     return times
 
 
-def wall_seconds(command: Sequence[object], runs: int = 3) -> float:
-    """The least time on the clock that a whole process takes."""
-    times = []
-    for _ in range(runs):
+def wall_seconds(*commands: Sequence[object], runs: int = 5) -> list[float]:
+    """The least time on the clock of each whole process. They take turns, as a machine drifts."""
+
+    def run(command: Sequence[object]) -> float:
         began = time.perf_counter()
         subprocess.run([*map(str, command)], check=True, capture_output=True)
-        times.append(time.perf_counter() - began)
-    return min(times)
+        return time.perf_counter() - began
+
+    rounds = [list(map(run, commands)) for _ in range(runs)]
+    return list(map(min, zip(*rounds, strict=True)))

@@ -28,7 +28,7 @@ def as_names(value: Names | None) -> tuple[Name, ...]:
     """One name or many, as a tuple without repeats. A set is sorted."""
     if type(value) is str:
         return (value,)
-    if value is None:
+    if value is None or (type(value) is tuple and not value):
         return ()
     if type(value) is not tuple and not is_collection(value):
         return (as_name(value),)
