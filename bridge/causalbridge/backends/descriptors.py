@@ -164,7 +164,7 @@ class Backend:
 
     @property
     def install_command(self) -> str:
-        return f'pip install "{self.requirement}" (or uv pip install, if pip refuses this Python)'
+        return f'pip install "{self.requirement}"'
 
     def handlers(self, query: type[AnyQuery] | None = None) -> list[Handler]:
         """The handlers for one kind of query, or for all, in the order written."""

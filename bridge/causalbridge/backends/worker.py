@@ -71,7 +71,10 @@ class Worker:
                 greeting = self._exchange(wire.encode(self.backend), LOADING_SECONDS)
                 self.version = greeting.pop("version", None)
                 if greeting["status"] == "not_installed":
-                    greeting["detail"] = f"Install it with: {self.backend.install_command}"
+                    greeting["detail"] = (
+                        f"Install it with: {self.backend.install_command} "
+                        "(or uv pip install, if pip refuses this Python)"
+                    )
                 if greeting["status"] != "answered":
                     self._failure = Reply(**greeting)
                     self.close()
